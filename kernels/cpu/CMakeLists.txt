@@ -16,6 +16,7 @@ baton_layer(cpu
     reduction.cc
     resize.cc
     softmax.cc
+    spectrogram.cc
     staging.cc
     transpose.cc
     transposed_convolution.cc

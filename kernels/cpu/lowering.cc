@@ -13,12 +13,14 @@ extern const Lowering kDepthwise;
 extern const Lowering kGemm;
 extern const Lowering kHybrid;
 extern const Lowering kLookup;
+extern const Lowering kMagnitude;
 extern const Lowering kMatMul;
 extern const Lowering kPhased;
 extern const Lowering kPool;
 extern const Lowering kRecurrent;
 extern const Lowering kReduce;
 extern const Lowering kResize;
+extern const Lowering kRfft;
 extern const Lowering kSoftmax;
 extern const Lowering kTranspose;
 extern const Lowering kUnary;
@@ -33,12 +35,14 @@ std::span<const Lowering* const> AllLowerings() {
       &kGemm,        //
       &kHybrid,      //
       &kLookup,      //
+      &kMagnitude,   //
       &kMatMul,      //
       &kPhased,      //
       &kPool,        //
       &kRecurrent,   //
       &kReduce,      //
       &kResize,      //
+      &kRfft,        //
       &kSoftmax,     //
       &kUnary,       //
       &kView,        //
