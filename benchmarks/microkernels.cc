@@ -99,6 +99,35 @@ void RegisterGemm(const std::string& prefix, const GemmFamily& family, int32_t w
   }
 }
 
+void TimeHybrid(benchmark::State& state, const HybridKernel& kernel, int64_t rows, int64_t blocks) {
+  constexpr int64_t kDepth = 256;
+  constexpr int64_t kChannels = 192;
+  Memory memory;
+  void* input = memory.Take(rows * kDepth);
+  kernel.stage(memory.Take<uint8_t>(rows * kDepth), rows * kDepth, 0, input);
+  const HybridArgs args = {.input = input,
+                           .row_encodings = memory.Take<HybridArgs::Row>(2 * rows),
+                           .rows = rows,
+                           .blocks = blocks,
+                           .block_depth = kDepth / blocks,
+                           .weights = memory.Take<int8_t>(kChannels * kDepth),
+                           .scales = memory.Take(kChannels * blocks),
+                           .weight_sums = memory.Take(kChannels),
+                           .bias = memory.Take(kChannels),
+                           .channels = kChannels,
+                           .epilogue = memory.TakeOutput(rows, kChannels)};
+  Time(state, kernel.run, args, "MAC", rows * kChannels * kDepth);
+}
+
+void RegisterHybrid(const std::string& prefix, const HybridKernel& kernel) {
+  for (int64_t rows : {1, 64}) {
+    for (int64_t blocks : {1, 8}) {
+      Register(Text(prefix, "/rows:", rows, "/blocks:", blocks),
+               [=, &kernel](benchmark::State& state) { TimeHybrid(state, kernel, rows, blocks); });
+    }
+  }
+}
+
 // One output row of a square window with SAME padding.
 void TimeWindow(benchmark::State& state, Kernel<WindowArgs> kernel, const char* unit, int64_t taps,
                 int64_t stride) {
@@ -183,6 +212,13 @@ void TimeRow(benchmark::State& state, Kernel<SoftmaxArgs> kernel) {
        "elements", kRowElements);
 }
 
+void TimeRow(benchmark::State& state, Kernel<QuantizeRowArgs> kernel) {
+  Memory memory;
+  Time(state, kernel,
+       {memory.Take(kRowElements), kRowElements, 1, 0, memory.Take<uint8_t>(kRowElements)},
+       "elements", kRowElements);
+}
+
 void RegisterWindow(const std::string& prefix, const Kernels<WindowArgs>& kernels, const char* unit,
                     int64_t taps, int64_t stride) {
   const auto add = [&](std::string_view kind, Kernel<WindowArgs> kernel) {
@@ -209,6 +245,9 @@ void RegisterSet(const KernelSet& set) {
   RegisterGemm(name("gemm/floats"), set.float_gemm);
   RegisterGemm(name("gemm/bytes"), set.byte_gemm);
   RegisterGemm(name("gemm/bytes_with_weight_zero"), set.byte_gemm, 3);
+  RegisterHybrid(name("hybrid/bytes"), set.byte_gemm.hybrid.bytes);
+  RegisterHybrid(name("hybrid/nibbles"), set.byte_gemm.hybrid.nibbles);
+  RegisterRow(name("hybrid/quantize"), set.byte_gemm.hybrid.quantize);
 
   const VectorKernels& vector = set.vector;
   for (int64_t stride : {1, 2}) {

@@ -30,15 +30,16 @@ class HybridStep final : public Step {
   HybridStep(const Chain& chain, const Context& context)
       : Step(chain.Info("")),
         shape_(context.operands(*chain.head)),
-        family_(context.kernels.byte_gemm),
-        panel_(int64_t{family_.hybrid.vectors} * family_.lanes),
+        kernels_(context.kernels),
+        nibbles_(context.operands(*chain.head).input(1).type() == DataType::kInt4),
+        kernel_(nibbles_ ? hybrid().nibbles : hybrid().bytes),
+        panel_(int64_t{hybrid().vectors} * kernels_.byte_gemm.lanes),
         panels_(CeilDiv(shape_.columns, panel_)) {
     const Operands node = context.operands(*chain.head);
-    nibbles_ = node.input(1).type() == DataType::kInt4;
     asymmetric_ = reference::HasAsymmetricRows(node);
     block_size_ = BlockSize(node.input(1), shape_);
     prototype_.blocks = shape_.depth / block_size_;
-    prototype_.block_depth = RoundUp(block_size_, 2 * int64_t{family_.group});
+    prototype_.block_depth = RoundUp(block_size_, 2 * int64_t{kernel_.group});
     prototype_.epilogue.output_stride = shape_.columns;
     prototype_.epilogue.encoding = EncodingOf(node.output(), chain.activation);
     bias_.resize(panels_ * panel_);
@@ -64,7 +65,7 @@ class HybridStep final : public Step {
     Scratch counter;
     take(counter);
     const std::string packing =
-        Text("hybrid ", shape_.depth, " ", shape_.depth_stride, " ", family_.group, " ", panel_);
+        Text("hybrid ", shape_.depth, " ", shape_.depth_stride, " ", kernel_.group, " ", panel_);
     BATON_ASSIGN_OR_RETURN(const std::byte* bytes,
                            store.Get(weights, packing, counter.bytes(), pack));
     Scratch memory(const_cast<std::byte*>(bytes));
@@ -79,7 +80,7 @@ class HybridStep final : public Step {
     float* output = run.tensors[info_.outputs.front()].as<float>();
     for (int64_t first = 0; first < shape_.rows; first += kBandRows) {
       const int64_t count = std::min(kBandRows, shape_.rows - first);
-      ParallelRanges(run.threads, count, shape_.depth * 8 * kElementCost, [&](Range part) {
+      ParallelRanges(run.threads, count, shape_.depth * 2 * kElementCost, [&](Range part) {
         for (int64_t r = part.begin; r < part.end; ++r) {
           Quantize(input + (first + r) * shape_.depth, r, rows);
         }
@@ -104,24 +105,25 @@ class HybridStep final : public Step {
 
   // One band of the input.
   struct Rows {
-    int8_t* quantized;
+    uint8_t* quantized;
     std::byte* staged;
     micro::HybridArgs::Row* encodings;
   };
 
+  const micro::HybridKernels& hybrid() const { return kernels_.byte_gemm.hybrid; }
   int64_t padded_depth() const { return prototype_.blocks * prototype_.block_depth; }
   int64_t channel_bytes() const { return padded_depth() / (nibbles_ ? 2 : 1); }
 
   Rows TakeRows(Scratch& scratch) const {
     const int64_t rows = std::min(kBandRows, shape_.rows);
-    return {scratch.Take<int8_t>(rows * shape_.depth),
-            scratch.Take<std::byte>(rows * padded_depth() * family_.input_bytes),
+    return {scratch.Take<uint8_t>(rows * shape_.depth),
+            scratch.Take<std::byte>(rows * padded_depth() * kernel_.input_bytes),
             scratch.Take<micro::HybridArgs::Row>(rows)};
   }
 
   void PackChannel(const TensorView& weights, int64_t channel, const Packed& packed) const {
     const int64_t lane = channel % panel_;
-    const int64_t group = family_.group;
+    const int64_t group = kernel_.group;
     int8_t* to = packed.weights + (channel - lane) * channel_bytes() + lane * group;
     double real_sum = 0;
     for (int64_t block = 0; block < prototype_.blocks; ++block) {
@@ -145,14 +147,32 @@ class HybridStep final : public Step {
     packed.sums[channel] = static_cast<float>(real_sum);
   }
 
+  float Extreme(const micro::Kernels<micro::ReduceArgs>& fold, const float* row) const {
+    float extreme = 0;
+    fold.floats({.input = row,
+                 .decoding = {},
+                 .groups = 1,
+                 .group_stride = 0,
+                 .rows = shape_.depth,
+                 .row_stride = 1,
+                 .columns = 1,
+                 .scale = 1,
+                 .output = &extreme});
+    return extreme;
+  }
+
   void Quantize(const float* input, int64_t row, const Rows& rows) const {
-    int8_t* quantized = rows.quantized + row * shape_.depth;
-    const auto encoding = reference::QuantizeRow(input, shape_.depth, asymmetric_, quantized);
+    const auto encoding = reference::RowEncoding::Spanning(
+        std::min(0.0F, Extreme(kernels_.vector.reduce_min, input)),
+        std::max(0.0F, Extreme(kernels_.vector.reduce_max, input)), asymmetric_);
+    uint8_t* quantized = rows.quantized + row * shape_.depth;
+    hybrid().quantize(
+        {input, shape_.depth, encoding.inverse_scale, encoding.zero_point, quantized});
     rows.encodings[row] = {static_cast<float>(encoding.zero_point + 128), encoding.scale};
     for (int64_t block = 0; block < prototype_.blocks; ++block) {
       const int64_t at = row * padded_depth() + block * prototype_.block_depth;
-      family_.stage(reinterpret_cast<const uint8_t*>(quantized) + block * block_size_, block_size_,
-                    0x80, rows.staged + at * family_.input_bytes);
+      kernel_.stage(quantized + block * block_size_, block_size_, 0x80,
+                    rows.staged + at * kernel_.input_bytes);
     }
   }
 
@@ -168,14 +188,15 @@ class HybridStep final : public Step {
     args.bias = &bias_[first];
     args.channels = std::min(panels.end * panel_, shape_.columns) - first;
     args.epilogue.output = output + first;
-    (nibbles_ ? family_.hybrid.nibbles : family_.hybrid.bytes)(args);
+    kernel_.run(args);
   }
 
   ProductShape shape_;
-  const micro::GemmFamily& family_;
+  const micro::KernelSet& kernels_;
+  bool nibbles_;
+  const micro::HybridKernel& kernel_;
   int64_t panel_;
   int64_t panels_;
-  bool nibbles_;
   bool asymmetric_;
   int64_t block_size_;
   micro::HybridArgs prototype_ = {};

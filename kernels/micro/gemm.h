@@ -149,12 +149,8 @@ constexpr GemmFamily FloatFamily(std::span<const GemmKernel> kernels) {
 template <typename Isa>
 constexpr GemmFamily ByteFamily(std::span<const GemmKernel> kernels) {
   using Products = ByteProducts<Isa>;
-  return {Isa::kLanes,
-          Products::kGroup,
-          sizeof(typename Products::Input),
-          Products::Stage,
-          kernels,
-          {Isa::kVectorsOfFourRows, HybridGemm<Isa, false>::Run, HybridGemm<Isa, true>::Run}};
+  return {Isa::kLanes,     Products::kGroup, sizeof(typename Products::Input),
+          Products::Stage, kernels,          MakeHybridKernels<Isa>()};
 }
 
 }  // namespace baton::micro

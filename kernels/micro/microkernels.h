@@ -95,11 +95,11 @@ struct HybridArgs {
     float scale;
   };
 
-  const void* input;  // Dense, and staged as for GemmArgs.
+  const void* input;  // Dense, and staged by the kernel's own function.
   const Row* row_encodings;
   int64_t rows;
   int64_t blocks;
-  int64_t block_depth;  // A multiple of twice the family's group.
+  int64_t block_depth;  // A multiple of twice the kernel's group.
 
   // These four are padded to whole panels. A panel of weights is [depth / group][channel][group].
   // As nibbles, each even group shares its bytes with the next, and has their low halves.
@@ -112,10 +112,29 @@ struct HybridArgs {
   Epilogue epilogue;  // Without a residual or slopes.
 };
 
+// Makes int8 of real * inverse_scale + zero_point. Halves go away from zero, and a NaN becomes the
+// least value.
+struct QuantizeRowArgs {
+  const float* input;
+  int64_t count;
+  float inverse_scale;
+  int32_t zero_point;
+  uint8_t* output;
+};
+
+// The first three are as in GemmFamily, but narrower weights may want another form of input.
+struct HybridKernel {
+  int group;
+  int input_bytes;
+  void (*stage)(const uint8_t* bytes, int64_t count, uint8_t flip, void* staged);
+  void (*run)(const HybridArgs& args);
+};
+
 struct HybridKernels {
   int vectors;  // Of a panel.
-  void (*bytes)(const HybridArgs& args);
-  void (*nibbles)(const HybridArgs& args);
+  void (*quantize)(const QuantizeRowArgs& args);
+  HybridKernel bytes;
+  HybridKernel nibbles;
 };
 
 // Kernels that agree on the form of their operands.

@@ -78,6 +78,17 @@ struct Avx2 {
     return sums + FromRaw(_mm256_madd_epi16(Raw(x), Raw(weights)));
   }
 
+  // With weights of four bits it does not, and multiplies twice as many at once.
+  using Shorts [[gnu::vector_size(32)]] = int16_t;
+  BATON_INLINE static Shorts ShortDot(Ints x, Ints weights) {
+    return __builtin_bit_cast(Shorts, _mm256_maddubs_epi16(Raw(x), Raw(weights)));
+  }
+  // The low half of each byte.
+  BATON_INLINE static Ints SignExtendNibbles(Ints bytes) {
+    const __m128i values = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1);
+    return FromRaw(_mm256_shuffle_epi8(_mm256_set_m128i(values, values), Raw(bytes & 0x0f0f0f0f)));
+  }
+
  private:
   BATON_INLINE static __m256i Raw(Ints x) { return __builtin_bit_cast(__m256i, x); }
   BATON_INLINE static Ints FromRaw(__m256i x) { return __builtin_bit_cast(Ints, x); }
