@@ -11,6 +11,7 @@ baton_layer(runtime
     schedule.cc
     subgraph.cc
     tensor.cc
+    variable_shapes.cc
     version.cc
   ABOVE backend graph import passes reference)
 set_property(SOURCE version.cc PROPERTY COMPILE_DEFINITIONS BATON_VERSION="${PROJECT_VERSION}")

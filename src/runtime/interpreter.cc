@@ -25,7 +25,7 @@ std::optional<int> FindByName(std::string_view name, const Graph& graph,
 }
 
 Status PrepareOnce(Subgraph& subgraph) {
-  if (subgraph.prepared()) return {};
+  if (subgraph.up_to_date()) return {};
   const Graph& graph = subgraph.graph();
   Status status = subgraph.Prepare(subgraph.input_shapes());
   const bool awaits_resize = status.code() == StatusCode::kInvalidArgument &&
@@ -51,8 +51,7 @@ Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOpt
   if (std::ranges::count(options.delegates, nullptr) > 0) {
     return InvalidArgument("one of the delegates is null");
   }
-  auto impl = std::make_unique<Impl>();
-  impl->model = model.impl_;
+  auto impl = std::make_unique<Impl>(model.impl_);
   // The CPU and the reference kernels each take every node, so the first choice gets them all.
   impl->backend = options.delegates.empty() ? CpuDelegate() : options.delegates.front();
   BATON_ASSIGN_OR_RETURN(
@@ -61,7 +60,8 @@ Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOpt
 
   const Module& module = impl->model->module;
   const Environment environment = {*impl->backend,  impl->model->weights, *impl->threads,
-                                   impl->subgraphs, impl->resources,      impl->cancelled};
+                                   impl->subgraphs, impl->resources,      impl->variable_shapes,
+                                   impl->cancelled};
   for (const Graph& graph : module.graphs) impl->subgraphs.emplace_back(graph, environment);
   const auto main = std::ranges::find(module.signatures, 0, &Signature::graph);
   if (main != module.signatures.end()) impl->signature = &*main;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "backend/thread_pool.h"
@@ -15,6 +16,9 @@ struct Interpreter::Impl {
   // For the layers above the runtime.
   static Impl& Of(const Interpreter& interpreter) { return *interpreter.impl_; }
 
+  explicit Impl(std::shared_ptr<Model::Impl> loaded)
+      : model(std::move(loaded)), variable_shapes(model->module) {}
+
   Subgraph& selected() { return subgraphs[signature != nullptr ? signature->graph : 0]; }
 
   Status Invoke(StepObserver* observer);
@@ -23,6 +27,7 @@ struct Interpreter::Impl {
   Delegate backend;
   std::unique_ptr<ThreadPool> threads;
   Resources resources;
+  VariableShapes variable_shapes;
   std::atomic<bool> cancelled = false;
   // One for each graph of the model. Each is prepared when it, or one that calls it, is selected.
   std::vector<Subgraph> subgraphs;

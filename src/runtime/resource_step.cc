@@ -122,8 +122,13 @@ class ResourceStep final : public OwnStep {
 StepOr MakeResourceStep(const Operands& node, Subgraph& subgraph) {
   // Early converters gave handles the type int32.
   BATON_RETURN_IF_ERROR(CheckType(node, 0, {DataType::kResource, DataType::kInt32}));
-  if (node.op() == Op::kReadVariable) {
-    MarkOutputsDynamic(node);
+  VariableShapes& shapes = subgraph.environment().variable_shapes;
+  if (node.op() == Op::kAssignVariable) {
+    shapes.NoteAssignment(node.input(0), node.input(1));
+  } else if (node.op() == Op::kReadVariable) {
+    const std::optional<Shape> shape = shapes.Find(node.input(0));
+    node.output().shape = shape.value_or(node.output().shape);
+    if (!shape) MarkOutputsDynamic(node);
   } else if (node.op() == Op::kHashtableImport) {
     BATON_RETURN_IF_ERROR(CheckType(node, 2, kPlainTypes));
   } else if (node.op() == Op::kHashtableFind) {

@@ -24,6 +24,19 @@ Subgraph::Subgraph(const Graph& graph, const Environment& environment)
       own_memory_(graph.tensors.size()) {}
 
 Status Subgraph::Prepare(std::span<const Shape> input_shapes) {
+  VariableShapes& shapes = environment_.variable_shapes;
+  const VariableShapes before = shapes;
+  Status status = TryToPrepare(input_shapes);
+  // Another signature may give a variable the shape that this graph needs.
+  if (status.code() == StatusCode::kInvalidArgument && shapes.GiveUp()) {
+    status = TryToPrepare(input_shapes);
+  }
+  if (!status.ok()) shapes = before;
+  return status;
+}
+
+Status Subgraph::TryToPrepare(std::span<const Shape> input_shapes) {
+  const int shapes_version = environment_.variable_shapes.version();
   // Kernels work out constants here that must equal what the reference works out during a run.
   const ScopedFloatMode float_mode;
   TensorTable tensors = MakeTensorTable(graph_);
@@ -32,6 +45,7 @@ Status Subgraph::Prepare(std::span<const Shape> input_shapes) {
   }
   BATON_RETURN_IF_ERROR(PlaceVariables(tensors));
   BATON_ASSIGN_OR_RETURN(Schedule schedule, MakeSchedule(*this, tensors));
+  if (shapes_version != environment_.variable_shapes.version()) return TryToPrepare(input_shapes);
 
   ArenaPlan plan = PlanArena(graph_, tensors, schedule.steps);
   Result<Buffer> arena = Buffer::Allocate(plan.bytes);
@@ -48,6 +62,7 @@ Status Subgraph::Prepare(std::span<const Shape> input_shapes) {
 
   std::ranges::copy(tensors, tensors_.begin());
   schedule_ = std::move(schedule);
+  shapes_version_ = shapes_version;
   plan_ = std::move(plan);
   arena_ = *std::move(arena);
   return {};
@@ -96,7 +111,7 @@ Status Subgraph::Run(StepObserver* observer) {
 
 Status Subgraph::PrepareFor(std::span<const TensorView> arguments) {
   const auto shape_of = [this](TensorId id) -> const Shape& { return tensors_[id].shape; };
-  if (prepared() &&
+  if (up_to_date() &&
       std::ranges::equal(arguments, graph_.inputs, {}, &TensorView::shape, shape_of)) {
     return {};
   }

@@ -14,6 +14,7 @@
 #include "runtime/arena_planner.h"
 #include "runtime/resources.h"
 #include "runtime/schedule.h"
+#include "runtime/variable_shapes.h"
 
 namespace baton {
 
@@ -26,6 +27,7 @@ struct Environment {
   ThreadPool& threads;
   std::vector<Subgraph>& subgraphs;
   Resources& resources;
+  VariableShapes& variable_shapes;
   const std::atomic<bool>& cancelled;
 };
 
@@ -47,6 +49,10 @@ class Subgraph {
   // keep their shape keep their contents, and so do variables. A failure changes nothing.
   Status Prepare(std::span<const Shape> input_shapes);
   bool prepared() const { return arena_.data() != nullptr; }
+  // Whether it is prepared, and nothing that its steps were made from has changed since.
+  bool up_to_date() const {
+    return prepared() && shapes_version_ == environment_.variable_shapes.version();
+  }
 
   Status Run(StepObserver* observer = nullptr);
 
@@ -75,6 +81,7 @@ class Subgraph {
   const Buffer& arena() const { return arena_; }
 
  private:
+  Status TryToPrepare(std::span<const Shape> input_shapes);
   Status PlaceVariables(TensorTable& tensors);
 
   const Graph& graph_;
@@ -82,6 +89,7 @@ class Subgraph {
   std::vector<int> uses_;
   TensorTable tensors_;
   Schedule schedule_;
+  int shapes_version_ = 0;
   ArenaPlan plan_;
   Buffer arena_;
   // By TensorId, for variables and dynamic tensors. They outlast a resize, and only grow.

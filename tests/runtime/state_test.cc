@@ -70,6 +70,52 @@ TEST_F(State, IsSharedBySignaturesAndOutlastsAResize) {
   EXPECT_THAT(Invoke(), ElementsAre(110, 6, 7));
 }
 
+TEST_F(State, WhatFollowsFromAVariableOfOneShapeIsKnownBeforeARun) {
+  GraphBuilder b;
+  InitializeOnce(b, 1);
+  const TensorId total = b.Add(kReadVariable, {HandleOf(b, kVarHandle, 0)}, {}, {});
+  Load({b.Build({b.Add(kConcatenation, {total, b.Input({2})})}), StartTotal()});
+  EXPECT_THAT(interpreter->output(0).shape(), ElementsAre(3));
+  ASSERT_THAT(interpreter->Resize({{0, {4}}}), IsOk());
+  EXPECT_THAT(interpreter->output(0).shape(), ElementsAre(5));
+  EXPECT_THAT(Invoke(), ElementsAre(100, 0, 0, 0, 0));
+}
+
+TEST_F(State, AResizeMayChangeTheShapeOfAVariable) {
+  Load({UpdateTotal(kAdd), StartTotal()});
+  SetInput<float>(*interpreter, 0, {5});
+  Invoke();
+  ASSERT_THAT(interpreter->Resize({{0, {2}}}), IsOk());
+  SetInput<float>(*interpreter, 0, {1, 2});
+  EXPECT_THAT(Invoke(), ElementsAre(105));
+  EXPECT_THAT(Invoke(), ElementsAre(106, 107));
+}
+
+TEST_F(State, AGraphMayNeedTheShapeThatAnotherSignatureAssigns) {
+  GraphBuilder b;
+  InitializeOnce(b, 1);
+  const TensorId total = b.Add(kReadVariable, {HandleOf(b, kVarHandle, 0)}, {}, {});
+  Load({b.Build({b.Add(kReshape, {total, b.Indices({2, 1})})}), StartTotal(),
+        UpdateTotal(kConcatenation)},
+       {{"pair", 0}, {"append", 2}});
+  ASSERT_THAT(interpreter->SelectSignature("append"), IsOk());
+  Invoke();
+  ASSERT_THAT(interpreter->SelectSignature("pair"), IsOk());
+  EXPECT_THAT(Invoke(), ElementsAre(100, 0));
+}
+
+TEST_F(State, ABranchMayChangeTheShapeOfAVariable) {
+  GraphBuilder grow;
+  grow.AddWithOutputs(kAssignVariable,
+                      {HandleOf(grow, kVarHandle, 0), grow.Constant<float>({2}, {1, 2})}, {}, {});
+  GraphBuilder b;
+  InitializeOnce(b, 1);
+  b.AddWithOutputs(kIf, {b.Input({1}, {DataType::kBool})}, CallAttributes{{1, 2}}, {});
+  Load({b.Build({b.Add(kReadVariable, {HandleOf(b, kVarHandle, 0)}, {}, {})}), StartTotal(),
+        grow.Build({})});
+  EXPECT_THAT(Invoke(), ElementsAre(1, 2));
+}
+
 TEST_F(State, ReadingAVariableTooSoonIsAnError) {
   Load({UpdateTotal(kAdd), GraphBuilder().Build({})});
   EXPECT_THAT(
