@@ -80,7 +80,7 @@ void TimeGemm(benchmark::State& state, const GemmFamily& family, const GemmKerne
                          .depth = depth,
                          .weights = memory.Take(kChannels * depth),
                          .channels = kChannels,
-                         .bias = memory.Take(kChannels),
+                         .bias = memory.Take(2 * kChannels),  // Room for doubles.
                          .multipliers = memory.Take(kChannels),
                          .weight_zero = weight_zero,
                          .ones = ones.data(),
@@ -162,6 +162,7 @@ void TimeWindow(benchmark::State& state, Kernel<WindowArgs> kernel, const char* 
                            .weight_row_step = taps * kChannels,
                            .bias = memory.Take(kChannels),
                            .high_bias = memory.Take(kChannels),
+                           .wide_bias = memory.Take<double>(2 * kChannels),
                            .multipliers = memory.Take(kChannels),
                            .decoding = kDecoding,
                            .rescale = 1,
@@ -227,6 +228,7 @@ void RegisterWindow(const std::string& prefix, const Kernels<WindowArgs>& kernel
   };
   add("floats", kernels.floats);
   add("bytes", kernels.bytes);
+  add("shorts", kernels.shorts);
 }
 
 template <typename Args>
@@ -238,6 +240,7 @@ template <typename Args>
 void RegisterRow(const std::string& prefix, const Kernels<Args>& kernels) {
   RegisterRow(prefix + "/floats", kernels.floats);
   RegisterRow(prefix + "/bytes", kernels.bytes);
+  if (kernels.shorts != nullptr) RegisterRow(prefix + "/shorts", kernels.shorts);
 }
 
 void RegisterSet(const KernelSet& set) {
@@ -245,6 +248,7 @@ void RegisterSet(const KernelSet& set) {
   RegisterGemm(name("gemm/floats"), set.float_gemm);
   RegisterGemm(name("gemm/bytes"), set.byte_gemm);
   RegisterGemm(name("gemm/bytes_with_weight_zero"), set.byte_gemm, 3);
+  RegisterGemm(name("gemm/shorts"), set.short_gemm);
   RegisterHybrid(name("hybrid/bytes"), set.byte_gemm.hybrid.bytes);
   RegisterHybrid(name("hybrid/nibbles"), set.byte_gemm.hybrid.nibbles);
   RegisterRow(name("hybrid/quantize"), set.byte_gemm.hybrid.quantize);
@@ -267,6 +271,7 @@ void RegisterSet(const KernelSet& set) {
   RegisterRow(name("prelu"), vector.prelu);
   RegisterRow(name("convert_floats"), vector.convert_floats);
   RegisterRow(name("convert_bytes"), vector.convert_bytes);
+  RegisterRow(name("convert_shorts"), vector.convert_shorts);
   RegisterRow(name("count_steps"), vector.count_steps);
   RegisterRow(name("exp"), vector.exp);
   RegisterRow(name("gelu"), vector.gelu);

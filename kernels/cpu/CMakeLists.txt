@@ -5,6 +5,7 @@ baton_layer(cpu
     depthwise.cc
     filter.cc
     fusion.cc
+    gemm_constants.cc
     gemm_convolution.cc
     gemm_packing.cc
     hybrid_matmul.cc

@@ -1,5 +1,5 @@
 // Depthwise convolution. Bytes are convolved as floats, which hold their sums exactly and multiply
-// them in one instruction where integers need several.
+// them in one instruction where integers need several. Shorts are summed in int32.
 
 #include "base/errors.h"
 #include "graph/ops/convolution.h"
@@ -12,7 +12,8 @@
 namespace baton::cpu {
 namespace {
 
-// The most products of two bytes that, with the low byte of a bias, stay below 2^24.
+// The most products of two bytes that, with the low byte of a bias, stay below 2^24. As many
+// products of a short and a byte fit int32.
 constexpr int64_t kMaxExactTaps = 258;
 
 // With a depth multiplier, each input channel is a group with several outputs, and GEMM does it.
@@ -22,8 +23,8 @@ bool TakesDepthwise(const Operands& node) {
   return layout.group_outputs == 1 && (IsFloat(node.input(0)) || layout.taps <= kMaxExactTaps);
 }
 
-// As [tap][channel] floats, `stride` to a tap. They count steps, or else are real.
-Result<const float*> PackWeights(const TensorView& filter, bool steps, int64_t stride,
+// As [tap][channel], `stride` to a tap: real for an input of floats, and else counting steps.
+Result<const float*> PackWeights(const TensorView& filter, const TensorView& input, int64_t stride,
                                  WeightStore& store) {
   const int64_t channels = filter.shape.back();
   const Quantization& table = filter.quantization();
@@ -31,12 +32,19 @@ Result<const float*> PackWeights(const TensorView& filter, bool steps, int64_t s
     const reference::RealReader reals(filter);
     for (int64_t i = 0; i < filter.elements(); ++i) {
       const int64_t c = i % channels;
-      reinterpret_cast<float*>(memory)[i / channels * stride + c] =
-          steps ? static_cast<float>(reference::LoadInteger(filter, i) - table.zero_point(c))
-                : reals[i];
+      const int64_t at = i / channels * stride + c;
+      if (IsShorts(input)) {
+        reinterpret_cast<int16_t*>(memory)[2 * at] =
+            static_cast<int16_t>(reference::LoadInteger(filter, i));
+      } else {
+        reinterpret_cast<float*>(memory)[at] =
+            IsFloat(input)
+                ? reals[i]
+                : static_cast<float>(reference::LoadInteger(filter, i) - table.zero_point(c));
+      }
     }
   };
-  const std::string packing = Text("depthwise ", steps ? "steps " : "reals ", stride);
+  const std::string packing = Text("depthwise ", input.type(), " ", stride);
   const int64_t size = filter.elements() / channels * stride * int64_t{sizeof(float)};
   BATON_ASSIGN_OR_RETURN(const std::byte* packed, store.Get(filter, packing, size, pack));
   return reinterpret_cast<const float*>(packed);
@@ -51,16 +59,19 @@ class DepthwiseConvolution final : public SlidingWindow {
         epilogue_(chain, context) {
     const Operands node = context.operands(*chain.head);
     const int64_t channels = prototype_.channels;
+    multipliers_ = Multipliers(node, context);
     if (IsFloat(node.input(0))) {
       bias_ =
           PerChannel<float>(channels, context, [&](int64_t c) { return BiasOf<float>(node, c); });
+    } else if (IsShorts(node.input(0))) {
+      wide_bias_ =
+          PerChannel<double>(channels, context, [&](int64_t c) { return WideBiasOf(node, c); });
     } else {
       // Each part is exact as a float, though the whole may not be.
       bias_ = PerChannel<float>(channels, context,
                                 [&](int64_t c) { return BiasOf<int32_t>(node, c) & 0xff; });
       high_bias_ = PerChannel<float>(channels, context,
                                      [&](int64_t c) { return BiasOf<int32_t>(node, c) & ~0xff; });
-      multipliers_ = Multipliers(node, context);
       count_steps_ = context.kernels.vector.count_steps;
       decoding_ = DecodingOf(node.input(0));
       ring_offset_ = traits_.scratch_bytes;
@@ -73,6 +84,7 @@ class DepthwiseConvolution final : public SlidingWindow {
     prototype_.weight_row_step = window_.x.taps * weight_stride;
     prototype_.bias = bias_.data();
     prototype_.high_bias = high_bias_.data();
+    prototype_.wide_bias = wide_bias_.data();
     prototype_.multipliers = multipliers_.data();
     traits_.algorithm = Text("depthwise ", window_.y.taps, "x", window_.x.taps);
   }
@@ -117,10 +129,11 @@ class DepthwiseConvolution final : public SlidingWindow {
   micro::Kernel<micro::WindowArgs> kernel_;
   ChainEpilogue epilogue_;
   std::vector<float> bias_;
+  std::vector<double> wide_bias_;
+  std::vector<float> multipliers_;
 
   // Bytes only.
   std::vector<float> high_bias_;
-  std::vector<float> multipliers_;
   micro::Kernel<micro::UnaryArgs> count_steps_ = nullptr;
   micro::Decoding decoding_ = {};
   int64_t ring_offset_ = 0;
@@ -135,13 +148,12 @@ constexpr Op kDepthwiseOps[] = {Op::kDepthwiseConv2D};
 ImageKernelOr MakeDepthwiseConvolution(const Chain& chain, const Context& context) {
   const TensorView& filter = context.operands(*chain.head).input(1);
   const int64_t stride = RoundUp(filter.shape.back(), context.kernels.vector.lanes);
-  BATON_ASSIGN_OR_RETURN(
-      const float* weights,
-      PackWeights(filter, !IsFloat(context.tensors[chain.input]), stride, context.weights));
+  BATON_ASSIGN_OR_RETURN(const float* weights, PackWeights(filter, context.tensors[chain.input],
+                                                           stride, context.weights));
   return std::make_unique<DepthwiseConvolution>(chain, context, weights, stride);
 }
 
-extern constexpr Lowering kDepthwise = {kDepthwiseOps, kKernelTypes, TakesDepthwise,
+extern constexpr Lowering kDepthwise = {kDepthwiseOps, kRealTypes, TakesDepthwise,
                                         Fuses::kNeighbours, LowerImage<MakeDepthwiseConvolution>};
 
 }  // namespace baton::cpu

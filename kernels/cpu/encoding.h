@@ -9,20 +9,31 @@
 
 namespace baton::cpu {
 
-// What the microkernels compute on.
+// What all the microkernels compute on. Those that have a kind for shorts take kRealTypes.
 inline constexpr TypeSet kKernelTypes = kFloatType | kByteTypes;
 
 inline bool IsFloat(const TensorView& tensor) { return tensor.type() == DataType::kFloat32; }
 
-// Whether the microkernels can read and write it.
-inline bool IsFloatOrBytes(const TensorView& tensor) {
+inline bool IsShorts(const TensorView& tensor) { return tensor.type() == DataType::kInt16; }
+
+// Whether a Decoding or an Encoding can describe it.
+inline bool IsEncodable(const TensorView& tensor) {
   return IsFloat(tensor) ||
-         (kByteTypes.contains(tensor.type()) && !tensor.quantization().per_channel());
+         (kQuantizedTypes.contains(tensor.type()) && !tensor.quantization().per_channel());
+}
+
+inline bool IsFloatOrBytes(const TensorView& tensor) {
+  return IsEncodable(tensor) && !IsShorts(tensor);
 }
 
 template <typename Args>
 micro::Kernel<Args> KernelFor(const TensorView& tensor, const micro::Kernels<Args>& kernels) {
-  return IsFloat(tensor) ? kernels.floats : kernels.bytes;
+  return IsFloat(tensor) ? kernels.floats : IsShorts(tensor) ? kernels.shorts : kernels.bytes;
+}
+
+inline const micro::GemmFamily& GemmFamilyFor(const TensorView& input,
+                                              const micro::KernelSet& set) {
+  return IsFloat(input) ? set.float_gemm : IsShorts(input) ? set.short_gemm : set.byte_gemm;
 }
 
 inline micro::Decoding DecodingOf(const TensorView& tensor) {

@@ -1,18 +1,32 @@
 #include "kernels/cpu/filter.h"
 
+#include <algorithm>
+
 #include "graph/ops/padding.h"
 #include "graph/ops/weights.h"
 #include "kernels/cpu/encoding.h"
 
 namespace baton::cpu {
+namespace {
+
+bool IsSymmetric(const TensorView& tensor) {
+  return std::ranges::all_of(tensor.quantization().zero_points,
+                             [](int32_t zero) { return zero == 0; });
+}
+
+}  // namespace
 
 bool HasConstantWeights(const Operands& node) {
   return node.input(1).is_constant() && (!node.has_input(2) || node.input(2).is_constant());
 }
 
 bool HasPackableWeights(const Operands& node) {
-  return IsFloatOrBytes(node.input(0)) && node.output().type() == node.input(0).type() &&
-         !IsHybrid(node) && HasConstantWeights(node);
+  const TensorView& input = node.input(0);
+  const TensorView& weights = node.input(1);
+  if (IsShorts(input) && (IsShorts(weights) || !IsSymmetric(input) || !IsSymmetric(weights)))
+    return false;
+  return IsEncodable(input) && node.output().type() == input.type() && !IsHybrid(node) &&
+         HasConstantWeights(node);
 }
 
 bool IsHybridConvolution(const Operands& node) {

@@ -13,7 +13,8 @@ namespace baton::cpu {
 // Whether the weights and the bias can be packed in advance.
 bool HasConstantWeights(const Operands& node);
 
-// That, in a node that is on floats or on bytes throughout.
+// That, in a node whose input and output are both floats, bytes or shorts. Shorts need weights of
+// at most 8 bits, and neither may have a zero point, as TFLite specifies.
 bool HasPackableWeights(const Operands& node);
 
 // A hybrid convolution runs as one of floats, on an input that is rounded as quantizing it would.
@@ -34,6 +35,11 @@ std::vector<T> PerChannel(int64_t channels, const Context& context, ValueOf valu
 template <typename T>
 T BiasOf(const Operands& node, int64_t channel) {
   return node.has_input(2) ? node.input(2).as<T>()[channel] : 0;
+}
+
+// The same for a sum of shorts. As the reference adds it in a double, so do the kernels.
+inline double WideBiasOf(const Operands& node, int64_t channel) {
+  return node.has_input(2) ? static_cast<double>(node.input(2).index(channel)) : 0;
 }
 
 // From each channel's sum to steps of the node's output. None for floats.

@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "kernels/cpu/encoding.h"
 #include "kernels/cpu/filter.h"
+#include "kernels/cpu/gemm_constants.h"
 #include "kernels/cpu/gemm_packing.h"
 #include "kernels/cpu/kernel_factories.h"
 #include "kernels/cpu/staging.h"
@@ -31,7 +32,7 @@ bool TakesGemm(const Operands& node) {
     if (!modest(window.y) || !modest(window.x)) return false;
   }
   const FilterLayout layout = LayoutOfFilter(node);
-  return IsFloat(node.input(0)) || HasExactSums(node, layout.taps * layout.depth);
+  return HasExactSums(node, layout.taps * layout.depth);
 }
 
 class GemmConvolution final : public ImageKernel {
@@ -44,10 +45,9 @@ class GemmConvolution final : public ImageKernel {
         filter_(filter),
         stager_(window_, layout_.groups * layout_.depth, DecodingOf(context.tensors[chain.input]),
                 family),
-        is_float_(family.stage == nullptr),
-        staged_(!is_float_ || window_.y.padded() || window_.x.padded()),
+        constants_(context.operands(*chain.head), context, filter, layout_.outputs()),
+        staged_(family.stage != nullptr || window_.y.padded() || window_.x.padded()),
         epilogue_(chain, context) {
-    SetChannelConstants(context.operands(*chain.head), context, family);
     SetBlocking(context.tensors[chain.input], int64_t{kernel.vectors} * family.lanes);
     traits_.algorithm = Text("gemm ", kernel.rows, "x", kernel.vectors * family.lanes);
   }
@@ -71,26 +71,6 @@ class GemmConvolution final : public ImageKernel {
 
  private:
   int64_t segment_bytes() const { return RoundUp(layout_.taps * sizeof(int64_t), kAlignment); }
-
-  void SetChannelConstants(const Operands& node, const Context& context,
-                           const micro::GemmFamily& family) {
-    if (is_float_) {
-      float_bias_ = PerChannel<float>(layout_.outputs(), context,
-                                      [&](int64_t c) { return BiasOf<float>(node, c); });
-      return;
-    }
-    weight_zero_ = PackedZero(node.input(1));
-    const int64_t zero = DecodingOf(node.input(0)).zero;
-    const int64_t depth = layout_.taps * layout_.depth;
-    integer_bias_ = PerChannel<int32_t>(layout_.outputs(), context, [&](int64_t c) {
-      return FoldedBias(BiasOf<int32_t>(node, c), zero, filter_.sums[c], depth, weight_zero_);
-    });
-    multipliers_ = Multipliers(node, context);
-    if (weight_zero_ != 0) {
-      ones_.assign(filter_.segment_weights, 1);
-      ones_.resize(RoundUp(filter_.depth, int64_t{family.lanes} * family.group));
-    }
-  }
 
   void SetBlocking(const TensorView& input, int64_t panel) {
     const int64_t panels = CeilDiv(layout_.group_outputs, panel);
@@ -121,8 +101,6 @@ class GemmConvolution final : public ImageKernel {
     args.width = window_.x.output;
     args.pixel_step = window_.x.stride * input.pixel_stride;
     args.row_step = window_.y.stride * input.width * input.pixel_stride;
-    args.weight_zero = weight_zero_;
-    args.ones = ones_.data();
     SetSegments(input, segments, args);
 
     for (int64_t channel = task.channels.begin; channel < task.channels.end;
@@ -134,12 +112,7 @@ class GemmConvolution final : public ImageKernel {
       args.input = input.At(0, 0, group * layout_.depth);
       args.weights =
           filter_.panels + group * filter_.group_bytes + in_group * filter_.channel_bytes;
-      if (is_float_) {
-        args.bias = &float_bias_[channel];
-      } else {
-        args.bias = &integer_bias_[channel];
-        args.multipliers = &multipliers_[channel];
-      }
+      constants_.Fill(channel, args);
       args.epilogue = epilogue_.At(task, rows.begin, channel);
       kernel_.run(args);
     }
@@ -165,16 +138,11 @@ class GemmConvolution final : public ImageKernel {
   const micro::GemmKernel& kernel_;
   PackedFilter filter_;
   Stager stager_;
-  bool is_float_;
+  FilterConstants constants_;
   bool staged_;
   ChainEpilogue epilogue_;
   int64_t block_channels_ = 0;
   int64_t band_rows_ = 0;
-  std::vector<float> float_bias_;
-  std::vector<int32_t> integer_bias_;
-  std::vector<float> multipliers_;
-  int32_t weight_zero_ = 0;
-  std::vector<int8_t> ones_;
 };
 
 constexpr Op kGemmOps[] = {Op::kConv2D, Op::kDepthwiseConv2D, Op::kFullyConnected};
@@ -185,8 +153,7 @@ Result<std::unique_ptr<ImageKernel>> MakeGemmConvolution(const Chain& chain,
                                                          const Context& context) {
   const Operands node = context.operands(*chain.head);
   const FilterLayout layout = LayoutOfFilter(node);
-  const micro::GemmFamily& family =
-      IsFloat(node.input(0)) ? context.kernels.float_gemm : context.kernels.byte_gemm;
+  const micro::GemmFamily& family = GemmFamilyFor(node.input(0), context.kernels);
   const micro::GemmKernel& kernel = ChooseGemmKernel(family, layout.group_outputs);
   // The taps along a row of the window are one stretch of memory, unless something lies between.
   const WindowAxis columns = ChainWindow(chain, context).x;
@@ -196,7 +163,7 @@ Result<std::unique_ptr<ImageKernel>> MakeGemmConvolution(const Chain& chain,
   return std::make_unique<GemmConvolution>(chain, context, family, kernel, filter);
 }
 
-extern constexpr Lowering kGemm = {kGemmOps, kKernelTypes, TakesGemm, Fuses::kNeighbours,
+extern constexpr Lowering kGemm = {kGemmOps, kRealTypes, TakesGemm, Fuses::kNeighbours,
                                    LowerImage<MakeGemmConvolution>};
 
 }  // namespace baton::cpu

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "kernels/cpu/transpose_plane.h"
 #include "kernels/reference/elements.h"
 
 namespace baton::cpu {
@@ -21,9 +22,9 @@ double CyclesPerPixel(int rows, int64_t vectors) {
 
 class Packer {
  public:
-  Packer(const FilterLayout& layout, const PackedFilter& packed, const micro::GemmFamily& family,
+  Packer(const FilterPart& part, const PackedFilter& packed, const micro::GemmFamily& family,
          int64_t panel)
-      : layout_(layout), packed_(packed), family_(family), panel_(panel) {}
+      : part_(part), layout_(part.layout), packed_(packed), family_(family), panel_(panel) {}
 
   // Calls `on_channel` with each output channel and its weights, as `convert` made them.
   template <typename T, typename Convert, typename OnChannel>
@@ -32,7 +33,7 @@ class Packer {
     const int64_t segment_taps = layout_.taps / packed_.segments;
     for (int64_t channel = 0; channel < layout_.outputs(); ++channel) {
       for (int64_t tap = 0; tap < layout_.taps; ++tap) {
-        const int64_t from = channel * layout_.channel_stride + tap * layout_.tap_stride;
+        const int64_t from = part_.locate(channel, tap);
         T* to = &weights[tap / segment_taps * packed_.depth + tap % segment_taps * layout_.depth];
         for (int64_t k = 0; k < layout_.depth; ++k) to[k] = static_cast<T>(convert(from + k));
       }
@@ -58,6 +59,7 @@ class Packer {
     group_bytes == 2 ? spread.template operator()<2>() : spread.template operator()<4>();
   }
 
+  const FilterPart& part_;
   const FilterLayout& layout_;
   const PackedFilter& packed_;
   const micro::GemmFamily& family_;
@@ -74,31 +76,64 @@ void PackFloatPanel(const MatrixView& matrix, Range columns, int64_t width, floa
     }
     return;
   }
-  for (int64_t c = 0; c < columns.size(); ++c, from += matrix.column_stride) {
-    for (int64_t k = 0; k < matrix.depth; ++k) panel[k * width + c] = from[k];
-  }
+  TransposePlane(from, panel, {columns.size(), matrix.depth, matrix.column_stride, width});
 }
 
-void PackBytePanel(const MatrixView matrix, Range columns, int64_t width, int64_t group,
-                   int8_t* panel, int32_t* sums) {
+// A `Group` is the weights of one lane, as one unsigned integer.
+template <typename Group>
+void PackBytePanel(const MatrixView matrix, Range columns, int64_t width, Group* __restrict panel) {
+  constexpr int64_t kGroup = sizeof(Group);
   const uint8_t flip = matrix.type == DataType::kUint8 ? 0x80 : 0;
-  std::fill_n(panel, RoundUp(matrix.depth, group) * width, 0);
-  for (int64_t c = columns.begin; c < columns.end; ++c, panel += group) {
-    const auto* from = reinterpret_cast<const uint8_t*>(matrix.data) + c * matrix.column_stride;
-    int32_t sum = 0;
-    for (int64_t k = 0; k < matrix.depth; ++k) {
-      const auto weight = static_cast<int8_t>(from[k * matrix.depth_stride] ^ flip);
-      const int64_t in_group = k & (group - 1);
-      panel[(k - in_group) * width + in_group] = weight;
-      sum += weight;
+  const uint8_t* from =
+      reinterpret_cast<const uint8_t*>(matrix.data) + columns.begin * matrix.column_stride;
+  const int64_t whole = matrix.depth / kGroup;
+  const auto gather = [&](int64_t group, int64_t count, int64_t column_stride) {
+    const uint8_t* rows = from + group * kGroup * matrix.depth_stride;
+    for (int64_t c = 0; c < columns.size(); ++c) {
+      Group weights = 0;
+      for (int64_t k = 0; k < count; ++k) {
+        weights |= static_cast<Group>(rows[k * matrix.depth_stride + c * column_stride] ^ flip)
+                   << (8 * k);
+      }
+      panel[group * width + c] = weights;
     }
-    sums[c] = sum;
+  };
+
+  if (matrix.column_stride == 1) {
+    // With these constants, the compiler vectorizes it.
+    for (int64_t group = 0; group < whole; ++group) gather(group, kGroup, 1);
+  } else if (flip == 0 && matrix.column_stride % kGroup == 0 &&
+             reinterpret_cast<uintptr_t>(from) % kGroup == 0) {
+    TransposePlane(reinterpret_cast<const Group*>(from), panel,
+                   {columns.size(), whole, matrix.column_stride / kGroup, width});
+  } else {
+    for (int64_t group = 0; group < whole; ++group) gather(group, kGroup, matrix.column_stride);
+  }
+  if (matrix.depth % kGroup != 0) gather(whole, matrix.depth % kGroup, matrix.column_stride);
+}
+
+// Of the weights as they are packed.
+void SumColumns(const MatrixView matrix, int32_t* __restrict sums) {
+  const uint8_t flip = matrix.type == DataType::kUint8 ? 0x80 : 0;
+  const auto weight = [&](int64_t i) {
+    return static_cast<int8_t>(static_cast<uint8_t>(matrix.data[i]) ^ flip);
+  };
+  std::fill_n(sums, matrix.columns, 0);
+  if (matrix.column_stride == 1) {
+    for (int64_t k = 0; k < matrix.depth; ++k) {
+      for (int64_t c = 0; c < matrix.columns; ++c) sums[c] += weight(k * matrix.depth_stride + c);
+    }
+    return;
+  }
+  for (int64_t c = 0; c < matrix.columns; ++c) {
+    for (int64_t k = 0; k < matrix.depth; ++k) sums[c] += weight(c * matrix.column_stride + k);
   }
 }
 
 }  // namespace
 
 bool HasExactSums(const Operands& node, int64_t depth) {
+  if (!kByteTypes.contains(node.input(0).type())) return true;
   const std::vector<int32_t>& zeros = node.input(1).quantization().zero_points;
   if (std::ranges::adjacent_find(zeros, std::not_equal_to()) != zeros.end()) return false;
   const int64_t largest_product = 255 * (128 + int64_t{std::abs(PackedZero(node.input(1)))});
@@ -119,11 +154,13 @@ void PackMatrix(const MatrixView& matrix, const micro::GemmFamily& family,
     const int64_t start = first * RoundUp(matrix.depth, family.group);
     if (matrix.type == DataType::kFloat32) {
       PackFloatPanel(matrix, columns, width, reinterpret_cast<float*>(panels) + start);
+    } else if (family.group == 2) {
+      PackBytePanel(matrix, columns, width, reinterpret_cast<uint16_t*>(panels + start));
     } else {
-      PackBytePanel(matrix, columns, width, family.group, reinterpret_cast<int8_t*>(panels) + start,
-                    sums);
+      PackBytePanel(matrix, columns, width, reinterpret_cast<uint32_t*>(panels + start));
     }
   }
+  if (matrix.type != DataType::kFloat32) SumColumns(matrix, sums);
 }
 
 const micro::GemmKernel& ChooseGemmKernel(const micro::GemmFamily& family, int64_t channels) {
@@ -141,6 +178,16 @@ const micro::GemmKernel& ChooseGemmKernel(const micro::GemmFamily& family, int64
 Result<PackedFilter> PackFilter(const TensorView& filter, const FilterLayout& layout,
                                 int64_t segment_taps, const micro::GemmFamily& family,
                                 const micro::GemmKernel& kernel, WeightStore& store) {
+  const auto locate = [&](int64_t channel, int64_t tap) {
+    return channel * layout.channel_stride + tap * layout.tap_stride;
+  };
+  return PackFilterPart(filter, {"whole", layout, locate}, segment_taps, family, kernel, store);
+}
+
+Result<PackedFilter> PackFilterPart(const TensorView& filter, const FilterPart& part,
+                                    int64_t segment_taps, const micro::GemmFamily& family,
+                                    const micro::GemmKernel& kernel, WeightStore& store) {
+  const FilterLayout& layout = part.layout;
   const bool bytes = family.stage != nullptr;
   PackedFilter packed = {};
   packed.segments = layout.taps / segment_taps;
@@ -152,7 +199,7 @@ Result<PackedFilter> PackFilter(const TensorView& filter, const FilterLayout& la
   const int64_t sums_offset = RoundUp(layout.groups * packed.group_bytes, sizeof(int32_t));
 
   const auto pack = [&](std::byte* memory) {
-    const Packer packer(layout, packed, family, panel);
+    const Packer packer(part, packed, family, panel);
     if (bytes) {
       const uint8_t flip = filter.type() == DataType::kUint8 ? 0x80 : 0;
       const uint8_t* weights = filter.as<uint8_t>();
@@ -173,8 +220,8 @@ Result<PackedFilter> PackFilter(const TensorView& filter, const FilterLayout& la
     }
   };
   const std::string packing =
-      Text(bytes ? "byte" : "float", " gemm ", layout.groups, " ", layout.depth, " ", segment_taps,
-           " ", family.lanes, " ", family.group, " ", panel);
+      Text(bytes ? "byte" : "float", " gemm ", part.name, " ", layout.groups, " ", layout.depth,
+           " ", segment_taps, " ", family.lanes, " ", family.group, " ", panel);
   const int64_t size = sums_offset + (bytes ? layout.outputs() * int64_t{sizeof(int32_t)} : 0);
   BATON_ASSIGN_OR_RETURN(packed.panels, store.Get(filter, packing, size, pack));
   packed.sums = reinterpret_cast<const int32_t*>(packed.panels + sums_offset);

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
 
 #include "backend/weight_store.h"
 #include "base/arithmetic.h"
@@ -25,8 +27,8 @@ inline int32_t FoldedBias(int32_t bias, int64_t input_zero, int64_t weight_sum, 
   return static_cast<int32_t>(bias - input_zero * (weight_sum - depth * weight_zero));
 }
 
-// Whether the byte kernels can compute a quantized node that sums `depth` products: its weights
-// have one zero point, and int32 holds every partial sum.
+// Whether the kernels can compute a node that sums `depth` products. Only bytes have conditions:
+// their weights have one zero point, and int32 holds every partial sum.
 bool HasExactSums(const Operands& node, int64_t depth);
 
 // The kernel that wastes the least on this many output channels. Nothing else has a say, so that a
@@ -41,7 +43,7 @@ struct PackedFilter {
   int64_t channel_bytes;  // Of all the weights of one output channel.
   int64_t group_bytes;
   const std::byte* panels;
-  // Bytes only. Weights are packed as int8, so uint8 ones have 128 taken off, and this is the sum
+  // Quantized weights are packed as int8, so uint8 ones have 128 taken off, and this is the sum
   // of each channel's.
   const int32_t* sums;
 };
@@ -51,7 +53,19 @@ Result<PackedFilter> PackFilter(const TensorView& filter, const FilterLayout& la
                                 int64_t segment_taps, const micro::GemmFamily& family,
                                 const micro::GemmKernel& kernel, WeightStore& store);
 
-// Floats, int8 or uint8.
+// A filter that is made of some taps of another.
+struct FilterPart {
+  std::string name;     // Tells it from every other part.
+  FilterLayout layout;  // Its strides are not used.
+  // The index in the whole filter of the first weight of one of the part's taps.
+  std::function<int64_t(int64_t channel, int64_t tap)> locate;
+};
+
+Result<PackedFilter> PackFilterPart(const TensorView& filter, const FilterPart& part,
+                                    int64_t segment_taps, const micro::GemmFamily& family,
+                                    const micro::GemmKernel& kernel, WeightStore& store);
+
+// Floats, int8 or uint8. One of the strides is 1.
 struct MatrixView {
   const std::byte* data;
   DataType type;

@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "kernels/cpu/encoding.h"
 #include "kernels/cpu/filter.h"
+#include "kernels/cpu/gemm_constants.h"
 #include "kernels/cpu/gemm_packing.h"
 #include "kernels/cpu/product_shape.h"
 #include "kernels/cpu/tasks.h"
@@ -20,20 +21,16 @@ class MatMulStep final : public Step {
       : Step(chain.Info("")),
         shape_(context.operands(*chain.head)),
         is_float_(IsFloat(context.tensors[chain.output])),
-        family_(is_float_ ? context.kernels.float_gemm : context.kernels.byte_gemm),
+        family_(GemmFamilyFor(context.tensors[chain.input], context.kernels)),
         kernel_(ChooseGemmKernel(family_, shape_.columns)),
         panel_(int64_t{kernel_.vectors} * family_.lanes),
         depth_(RoundUp(shape_.depth, family_.group)),
         column_bytes_(depth_ * (is_float_ ? int64_t{sizeof(float)} : 1)),
-        encoding_(EncodingOf(context.tensors[chain.output], chain.activation)) {
+        encoding_(EncodingOf(context.tensors[chain.output], chain.activation)),
+        weight_zero_(context.operands(*chain.head), shape_.depth, family_) {
     const Operands node = context.operands(*chain.head);
     info_.algorithm = Text("matmul ", kernel_.rows, "x", panel_, " ", node.output().type());
     multipliers_ = Multipliers(node, context);
-    if (!is_float_) {
-      weight_zero_ = PackedZero(node.input(1));
-      ones_.assign(shape_.depth, 1);
-      ones_.resize(RoundUp(depth_, int64_t{family_.lanes} * family_.group));
-    }
 
     const int64_t products = shape_.batch.elements();
     const double cost = static_cast<double>(node.output().elements()) *
@@ -167,7 +164,7 @@ class MatMulStep final : public Step {
     if (is_float_) return;
     const int64_t zero = DecodingOf(node.input(0)).zero;
     for (int64_t c = 0; c < columns.size(); ++c) {
-      bias[c] = FoldedBias(bias[c], zero, sums[c], shape_.depth, weight_zero_);
+      bias[c] = FoldedBias(bias[c], zero, sums[c], shape_.depth, weight_zero_.value());
     }
   }
 
@@ -197,8 +194,7 @@ class MatMulStep final : public Step {
     args.channels = columns.size();
     args.bias = work.bias;
     args.multipliers = is_float_ ? nullptr : &multipliers_[columns.begin];
-    args.weight_zero = weight_zero_;
-    args.ones = ones_.data();
+    weight_zero_.Fill(args);
     args.epilogue.encoding = encoding_;
     args.epilogue.output_stride = shape_.columns;
 
@@ -221,6 +217,8 @@ class MatMulStep final : public Step {
   int64_t depth_;  // Padded to the family's group.
   int64_t column_bytes_;
   micro::Encoding encoding_;
+  WeightZero weight_zero_;
+  std::vector<float> multipliers_;
   const std::byte* packed_ = nullptr;
 
   int64_t block_columns_;
@@ -228,17 +226,12 @@ class MatMulStep final : public Step {
   int64_t row_parts_;
   bool threaded_;
   int64_t scratch_stride_;
-
-  // Bytes only.
-  std::vector<float> multipliers_;
-  int32_t weight_zero_ = 0;
-  std::vector<int8_t> ones_;
 };
 
 bool TakesMatMul(const Operands& node) {
   const DataType type = node.input(0).type();
   if (node.input(1).type() != type || node.output().type() != type) return false;
-  return type == DataType::kFloat32 || HasExactSums(node, ProductShape(node).depth);
+  return HasExactSums(node, ProductShape(node).depth);
 }
 
 Result<std::unique_ptr<Step>> LowerMatMul(const Chain& chain, const Context& context) {

@@ -7,6 +7,7 @@ namespace {
 
 // Floats sum this many bytes exactly, and this many floats closely enough.
 constexpr int64_t kMaxSummed = 1 << 16;
+constexpr int64_t kMaxSummedShorts = 1 << 8;
 
 class Pool final : public SlidingWindow {
  public:
@@ -37,7 +38,8 @@ class Pool final : public SlidingWindow {
 
 bool TakesPool(const Operands& node) {
   const Window window = PoolWindow(node);
-  return node.op() == Op::kMaxPool2D || window.y.taps * window.x.taps <= kMaxSummed;
+  const int64_t most = IsShorts(node.input(0)) ? kMaxSummedShorts : kMaxSummed;
+  return node.op() == Op::kMaxPool2D || window.y.taps * window.x.taps <= most;
 }
 
 constexpr Op kPoolOps[] = {Op::kAveragePool2D, Op::kMaxPool2D};
@@ -49,7 +51,7 @@ ImageKernelOr MakePool(const Chain& chain, const Context& context) {
   return std::make_unique<Pool>(chain, context, PoolWindow(node), node.output().shape.back());
 }
 
-extern constexpr Lowering kPool = {kPoolOps, kKernelTypes, TakesPool, Fuses::kActivation,
+extern constexpr Lowering kPool = {kPoolOps, kRealTypes, TakesPool, Fuses::kActivation,
                                    LowerImage<MakePool>};
 
 }  // namespace baton::cpu

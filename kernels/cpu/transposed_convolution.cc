@@ -13,6 +13,7 @@
 #include "graph/ops/convolution_nd.h"
 #include "kernels/cpu/encoding.h"
 #include "kernels/cpu/filter.h"
+#include "kernels/cpu/gemm_constants.h"
 #include "kernels/cpu/gemm_packing.h"
 #include "kernels/cpu/staging.h"
 #include "kernels/cpu/tasks.h"
@@ -71,12 +72,9 @@ struct PhasedAxis {
 struct SubConvolution {
   Phases rows;
   Phases columns;
-  const micro::GemmKernel* kernel = nullptr;
-  PackedFilter filter = {};
-  std::vector<float> float_bias = {};
-  std::vector<int32_t> integer_bias = {};
-  std::vector<float> multipliers = {};
-  std::vector<int8_t> ones = {};
+  const micro::GemmKernel* kernel;
+  PackedFilter filter;
+  FilterConstants constants;
 };
 
 // Some channels of a SubConvolution, whose weights stay in cache while a band passes over them.
@@ -86,13 +84,12 @@ struct Piece {
 };
 
 bool TakesTransposed(const Operands& node) {
-  const TensorView& weights = node.input(1);
-  if (!HasPackableWeights(node) || weights.type() == DataType::kInt4) return false;
+  if (!HasPackableWeights(node)) return false;
   for (const WindowAxis& axis : AsVolumeConvolution(node).axes) {
     // With fewer taps than its stride, some phase would have none.
     if (axis.dilation != 1 || axis.taps < std::min(axis.stride, axis.input)) return false;
   }
-  return IsFloat(node.input(0)) || HasExactSums(node, weights.shape.Product(1, 4));
+  return HasExactSums(node, node.input(1).shape.Product(1, 4));
 }
 
 // A signal that runs down a column lies in memory as it would along a row, where it is far faster.
@@ -111,19 +108,21 @@ class TransposedConvolution final : public Step {
         x_(window.x, /*merge=*/true),
         depth_(context.tensors[input_].shape.back()),
         channels_(context.tensors[output_].shape.back()),
-        is_float_(IsFloat(context.tensors[input_])),
-        family_(is_float_ ? context.kernels.float_gemm : context.kernels.byte_gemm),
+        family_(GemmFamilyFor(context.tensors[input_], context.kernels)),
         decoding_(DecodingOf(context.tensors[input_])),
         encoding_(EncodingOf(context.tensors[output_], chain.activation)),
-        weight_zero_(PackedZero(context.operands(*chain.head).input(1))),
-        staged_(!is_float_ || y_.whole.padded() || x_.whole.padded()) {}
+        staged_(family_.stage != nullptr || y_.whole.padded() || x_.whole.padded()) {}
 
   Status Prepare(const Operands& node, const Context& context) {
     for (const Phases& rows : y_.runs) {
       for (const Phases& columns : x_.runs) {
-        SubConvolution& sub = subs_.emplace_back(SubConvolution{rows, columns});
-        BATON_RETURN_IF_ERROR(Pack(node.input(1), context.weights, sub));
-        SetChannelConstants(node, context, sub);
+        const FilterPart part = PartFor(rows, columns);
+        const int64_t outputs = part.layout.outputs();
+        const micro::GemmKernel& kernel = ChooseGemmKernel(family_, outputs);
+        BATON_ASSIGN_OR_RETURN(const PackedFilter filter,
+                               PackFilterPart(node.input(1), part, columns.window.size(), family_,
+                                              kernel, context.weights));
+        subs_.push_back({rows, columns, &kernel, filter, {node, context, filter, outputs}});
       }
     }
     Divide(node, context.threads);
@@ -142,59 +141,19 @@ class TransposedConvolution final : public Step {
   }
 
  private:
-  Status Pack(const TensorView& filter, WeightStore& store, SubConvolution& sub) const {
-    const Range rows = sub.rows.window;
-    const Range columns = sub.columns.window;
-    const int64_t outputs = sub.columns.count * channels_;
-    const int64_t tap_bytes = depth_ * ElementBytes(filter.type());
-    const auto gather = [&](std::byte* to) {
-      for (int64_t n = 0; n < outputs; ++n) {
-        for (int64_t y = rows.begin; y < rows.end; ++y) {
-          const int64_t row = n % channels_ * y_.taps + y_.Tap(sub.rows.first, y);
-          for (int64_t x = columns.begin; x < columns.end; ++x) {
-            const int64_t tap = row * x_.taps + x_.Tap(sub.columns.first + n / channels_, x);
-            to = std::copy_n(filter.data + tap * tap_bytes, tap_bytes, to);
-          }
-        }
-      }
+  // The taps that make these phases. Its outputs are each phase of the columns with each channel.
+  FilterPart PartFor(const Phases& rows, const Phases& columns) const {
+    const int64_t width = columns.window.size();
+    const int64_t taps = rows.window.size() * width;
+    const auto locate = [=, this](int64_t n, int64_t tap) {
+      const int64_t y = y_.Tap(rows.first, rows.window.begin + tap / width);
+      const int64_t x = x_.Tap(columns.first + n / channels_, columns.window.begin + tap % width);
+      return ((n % channels_ * y_.taps + y) * x_.taps + x) * depth_;
     };
-    TensorView part = filter;
-    part.shape = {outputs, rows.size(), columns.size(), depth_};
-    const std::string phases =
-        Text("phases ", part.shape, " of ", x_.taps, " from ", y_.Tap(sub.rows.first, rows.begin),
-             " ", x_.Tap(sub.columns.first, columns.begin), " by ", y_.stride, " ", x_.stride);
-    BATON_ASSIGN_OR_RETURN(const std::byte* data, store.Get(filter, phases, part.bytes(), gather));
-    part.data = const_cast<std::byte*>(data);
-
-    const int64_t taps = rows.size() * columns.size();
-    const FilterLayout layout = {1, outputs, taps, depth_, taps * depth_, depth_};
-    sub.kernel = &ChooseGemmKernel(family_, outputs);
-    BATON_ASSIGN_OR_RETURN(sub.filter,
-                           PackFilter(part, layout, columns.size(), family_, *sub.kernel, store));
-    return {};
-  }
-
-  void SetChannelConstants(const Operands& node, const Context& context,
-                           SubConvolution& sub) const {
-    const int64_t outputs = sub.columns.count * channels_;
-    if (is_float_) {
-      sub.float_bias = PerChannel<float>(
-          outputs, context, [&](int64_t n) { return BiasOf<float>(node, n % channels_); });
-      return;
-    }
-    const int64_t depth = sub.filter.segments * sub.filter.segment_weights;
-    sub.integer_bias = PerChannel<int32_t>(outputs, context, [&](int64_t n) {
-      return FoldedBias(BiasOf<int32_t>(node, n % channels_), decoding_.zero, sub.filter.sums[n],
-                        depth, weight_zero_);
-    });
-    sub.multipliers = PerChannel<float>(outputs, context, [&](int64_t n) {
-      return reference::ProductMultiplier(node.input(0), node.input(1), n % channels_,
-                                          node.output());
-    });
-    if (weight_zero_ != 0) {
-      sub.ones.assign(sub.filter.segment_weights, 1);
-      sub.ones.resize(RoundUp(sub.filter.depth, int64_t{family_.lanes} * family_.group));
-    }
+    return {Text(columns.count, " phases of ", taps, " in ", x_.taps, " from ", locate(0, 0),
+                 " by ", y_.stride, " ", x_.stride),
+            {1, columns.count * channels_, taps, depth_, 0, 0},
+            locate};
   }
 
   // Threads share out the input's bands, or else the weights where they outweigh the input.
@@ -254,7 +213,7 @@ class TransposedConvolution final : public Step {
     const Range columns = Share(x_.whole.output, band % bands_across_, bands_across_);
     const Range rows = Share(y_.whole.output, band / bands_across_ % bands_down_, bands_down_);
     const int64_t image = band / bands_across_ / bands_down_;
-    const int64_t element_bytes = is_float_ ? sizeof(float) : 1;
+    const int64_t element_bytes = ElementBytes(run.tensors[output_].type());
     const ImageRows output = {run.tensors[output_].data, -image * y_.outputs, x_.outputs, channels_,
                               element_bytes};
     ImageRows input = {run.tensors[input_].data, 0, x_.whole.input, depth_, element_bytes};
@@ -289,14 +248,7 @@ class TransposedConvolution final : public Step {
     args.depth = sub.filter.depth;
     args.weights = sub.filter.panels + channels.begin * sub.filter.channel_bytes;
     args.channels = channels.size();
-    if (is_float_) {
-      args.bias = &sub.float_bias[channels.begin];
-    } else {
-      args.bias = &sub.integer_bias[channels.begin];
-      args.multipliers = &sub.multipliers[channels.begin];
-      args.weight_zero = weight_zero_;
-      args.ones = sub.ones.data();
-    }
+    sub.constants.Fill(channels.begin, args);
     args.epilogue.output_stride = x_.stride * channels_;
     args.epilogue.encoding = encoding_;
     return args;
@@ -308,11 +260,9 @@ class TransposedConvolution final : public Step {
   PhasedAxis x_;
   int64_t depth_;
   int64_t channels_;
-  bool is_float_;
   const micro::GemmFamily& family_;
   micro::Decoding decoding_;
   micro::Encoding encoding_;
-  int32_t weight_zero_;
   bool staged_;
   std::vector<SubConvolution> subs_;
   std::vector<Piece> pieces_;
@@ -335,7 +285,7 @@ constexpr Op kTransposedOps[] = {Op::kTransposeConv};
 
 }  // namespace
 
-extern constexpr Lowering kPhased = {kTransposedOps, kKernelTypes, TakesTransposed,
+extern constexpr Lowering kPhased = {kTransposedOps, kRealTypes, TakesTransposed,
                                      Fuses::kActivation, LowerTransposed};
 
 }  // namespace baton::cpu

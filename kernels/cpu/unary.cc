@@ -52,9 +52,9 @@ constexpr Op kConvertingOps[] = {Op::kCast,     Op::kDequantize, Op::kQuantize, 
                                  Op::kRelu0To1, Op::kRelu6,      Op::kReluN1To1};
 
 bool TakesConversion(const Operands& node) {
-  // A cast to bytes cuts and wraps, where the kernels round and saturate.
-  return IsFloatOrBytes(node.input(0)) &&
-         (node.op() == Op::kCast ? IsFloat(node.output()) : IsFloatOrBytes(node.output()));
+  // A cast to integers cuts and wraps, where the kernels round and saturate.
+  return IsEncodable(node.input(0)) &&
+         (node.op() == Op::kCast ? IsFloat(node.output()) : IsEncodable(node.output()));
 }
 
 Result<std::unique_ptr<Step>> LowerConversion(const Chain& chain, const Context& context) {
@@ -65,7 +65,9 @@ Result<std::unique_ptr<Step>> LowerConversion(const Chain& chain, const Context&
   // A cast ignores quantization.
   if (node.op() == Op::kCast) args.decoding = {args.decoding.flip, args.decoding.flip, 1};
   args.encoding = EncodingOf(node.output(), ReluBounds(node.op()).value_or(Clamp()));
-  const auto& conversions = IsFloat(node.input(0)) ? kernels.convert_floats : kernels.convert_bytes;
+  const auto& conversions = IsFloat(node.input(0))    ? kernels.convert_floats
+                            : IsShorts(node.input(0)) ? kernels.convert_shorts
+                                                      : kernels.convert_bytes;
   return std::make_unique<VectorStep>(chain, context, KernelFor(node.output(), conversions), args);
 }
 
@@ -158,7 +160,7 @@ constexpr Op kLookupOps[] = {Op::kAbs,    Op::kCeil,      Op::kElu,       Op::kE
 
 }  // namespace
 
-extern constexpr Lowering kConversion = {kConvertingOps, kKernelTypes, TakesConversion,
+extern constexpr Lowering kConversion = {kConvertingOps, kRealTypes, TakesConversion,
                                          Fuses::kNothing, LowerConversion};
 extern constexpr Lowering kUnary = {kFunctionOps, kFloatType, TakesFunction, Fuses::kNothing,
                                     LowerFunction};

@@ -28,7 +28,8 @@ class Gemm {
   using Input = typename Products::Input;
   using Weight = typename Products::Weight;
   using Sums = typename Products::Sums;
-  static constexpr bool kBytes = std::is_same_v<Weight, int8_t>;
+  static constexpr bool kBytes = std::is_same_v<typename Products::Output, uint8_t>;
+  static constexpr bool kShorts = std::is_same_v<typename Products::Output, int16_t>;
   static constexpr int64_t kPanel = int64_t{kMaxVectors} * Isa::kLanes;
 
   struct Cursor {
@@ -85,18 +86,11 @@ class Gemm {
     const Weight* weights =
         static_cast<const Weight*>(args.weights) + first_channel * args.segment_count * args.depth;
     for (int64_t channel = first_channel; channel < end_channel; channel += kPanel) {
-      Tile<Sums, kRows, kVectors> sums;
-      const auto* bias = static_cast<const typename Products::Bias*>(args.bias) + channel;
-      BATON_FOR_TILE(r, v) __builtin_memcpy(&sums.at[r][v], bias + v * Isa::kLanes, sizeof(Sums));
-      if constexpr (kBytes) {
-        if (args.weight_zero != 0) BATON_FOR_TILE(r, v) sums.at[r][v] -= rows.corrections[r];
-      }
-
-      weights = Accumulate(args, rows, weights, sums);
-
       Tile<typename Isa::Floats, kRows, kVectors> steps;
-      BATON_FOR_TILE(r, v) {
-        steps.at[r][v] = Products::ToSteps(sums.at[r][v], args, channel + v * Isa::kLanes);
+      if constexpr (kShorts) {
+        weights = ComputeWide(args, rows, channel, weights, steps);
+      } else {
+        weights = Compute(args, rows, channel, weights, steps);
       }
       FinishTile<Isa, typename Products::Output>(steps, args.epilogue, rows.pixel, channel,
                                                  last_count);
@@ -105,28 +99,85 @@ class Gemm {
 
   // Returns the end of the panel.
   template <int kRows, int kVectors>
-  BATON_INLINE static const Weight* Accumulate(const GemmArgs& args, const Rows<kRows>& rows,
-                                               const Weight* weights,
-                                               Tile<Sums, kRows, kVectors>& sums) {
+  BATON_INLINE static const Weight* Compute(const GemmArgs& args, const Rows<kRows>& rows,
+                                            int64_t channel, const Weight* weights,
+                                            Tile<typename Isa::Floats, kRows, kVectors>& steps) {
+    Tile<Sums, kRows, kVectors> sums;
+    const auto* bias = static_cast<const typename Products::Bias*>(args.bias) + channel;
+    BATON_FOR_TILE(r, v) __builtin_memcpy(&sums.at[r][v], bias + v * Isa::kLanes, sizeof(Sums));
+    if constexpr (kBytes) {
+      if (args.weight_zero != 0) BATON_FOR_TILE(r, v) sums.at[r][v] -= rows.corrections[r];
+    }
+
     const int64_t* segment = args.segments;
     do {
-      int64_t k = *segment;
-      const int64_t end = k + args.depth;
-      do {
-        Sums w[kVectors];
-        BATON_UNROLL for (int v = 0; v < kVectors; ++v) {
-          w[v] = Products::Load(weights);
-          weights += Isa::kLanes * Products::kGroup;
-        }
-        BATON_UNROLL for (int r = 0; r < kRows; ++r) {
-          const Sums x = Products::Splat(rows.windows[r] + k);
-          BATON_UNROLL for (int v = 0; v < kVectors; ++v) {
-            sums.at[r][v] = Products::Add(sums.at[r][v], x, w[v]);
-          }
-        }
-        k += Products::kGroup;
-      } while (k != end);
+      weights = Accumulate(rows, *segment, *segment + args.depth, weights, sums);
     } while (++segment != args.segments + args.segment_count);
+
+    BATON_FOR_TILE(r, v) {
+      steps.at[r][v] = Products::ToSteps(sums.at[r][v], args, channel + v * Isa::kLanes);
+    }
+    return weights;
+  }
+
+  // The same for sums that can outgrow their lanes, and are carried to memory before they do.
+  template <int kRows, int kVectors>
+  BATON_INLINE static const Weight* ComputeWide(
+      const GemmArgs& args, const Rows<kRows>& rows, int64_t channel, const Weight* weights,
+      Tile<typename Isa::Floats, kRows, kVectors>& steps) {
+    constexpr int kWidth = kVectors * Isa::kLanes;
+    Tile<Sums, kRows, kVectors> sums = {};
+    // Until the first carry, the rest of every row's sums is the bias.
+    const double* rest = static_cast<const double*>(args.bias) + channel;
+    int64_t rest_stride = 0;
+    double carried[kRows * kWidth];
+
+    int64_t room = Products::kMaxSummed;
+    for (int64_t s = 0; s < args.segment_count; ++s) {
+      for (int64_t k = args.segments[s], end = k + args.depth; k != end;) {
+        if (room == 0) {
+          BATON_FOR_TILE(r, v) {
+            Products::Carry(sums.at[r][v], rest + r * rest_stride + v * Isa::kLanes,
+                            carried + r * kWidth + v * Isa::kLanes);
+            sums.at[r][v] = Sums{};
+          }
+          rest = carried;
+          rest_stride = kWidth;
+          room = Products::kMaxSummed;
+        }
+        const int64_t count = end - k < room ? end - k : room;
+        weights = Accumulate(rows, k, k + count, weights, sums);
+        k += count;
+        room -= count;
+      }
+    }
+
+    BATON_FOR_TILE(r, v) {
+      steps.at[r][v] = Products::ToSteps(sums.at[r][v], rest + r * rest_stride + v * Isa::kLanes,
+                                         args.multipliers + channel + v * Isa::kLanes);
+    }
+    return weights;
+  }
+
+  // Adds the products of elements `k` to `end` of each window. Returns the next weights.
+  template <int kRows, int kVectors>
+  BATON_INLINE static const Weight* Accumulate(const Rows<kRows>& rows, int64_t k, int64_t end,
+                                               const Weight* weights,
+                                               Tile<Sums, kRows, kVectors>& sums) {
+    do {
+      Sums w[kVectors];
+      BATON_UNROLL for (int v = 0; v < kVectors; ++v) {
+        w[v] = Products::Load(weights);
+        weights += Isa::kLanes * Products::kGroup;
+      }
+      BATON_UNROLL for (int r = 0; r < kRows; ++r) {
+        const Sums x = Products::Splat(rows.windows[r] + k);
+        BATON_UNROLL for (int v = 0; v < kVectors; ++v) {
+          sums.at[r][v] = Products::Add(sums.at[r][v], x, w[v]);
+        }
+      }
+      k += Products::kGroup;
+    } while (k != end);
     return weights;
   }
 };
@@ -141,6 +192,11 @@ constexpr GemmKernel ByteRow() {
   return {kRows, kVectors, Gemm<Isa, ByteProducts<Isa>, kRows, kVectors>::Run};
 }
 
+template <typename Isa, int kRows, int kVectors>
+constexpr GemmKernel ShortRow() {
+  return {kRows, kVectors, Gemm<Isa, ShortProducts<Isa>, kRows, kVectors>::Run};
+}
+
 template <typename Isa>
 constexpr GemmFamily FloatFamily(std::span<const GemmKernel> kernels) {
   return {Isa::kLanes, 1, sizeof(float), nullptr, kernels, {}};
@@ -151,6 +207,12 @@ constexpr GemmFamily ByteFamily(std::span<const GemmKernel> kernels) {
   using Products = ByteProducts<Isa>;
   return {Isa::kLanes,     Products::kGroup, sizeof(typename Products::Input),
           Products::Stage, kernels,          MakeHybridKernels<Isa>()};
+}
+
+template <typename Isa>
+constexpr GemmFamily ShortFamily(std::span<const GemmKernel> kernels) {
+  using Products = ShortProducts<Isa>;
+  return {Isa::kLanes, Products::kGroup, sizeof(int16_t), Products::Stage, kernels, {}};
 }
 
 }  // namespace baton::micro

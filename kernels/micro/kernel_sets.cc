@@ -19,11 +19,13 @@ bool Always() { return true; }
 
 constexpr KernelSet kSets[] = {
 #if defined(__x86_64__)
-    {"avx512vnni", HasAvx512Vnni, kAvx512Vector, kAvx512FloatGemm, kAvx512VnniByteGemm},
-    {"avx512", HasAvx512, kAvx512Vector, kAvx512FloatGemm, kAvx512ByteGemm},
-    {"avx2", HasAvx2, kAvx2Vector, kAvx2FloatGemm, kAvx2ByteGemm},
+    {"avx512vnni", HasAvx512Vnni, kAvx512Vector, kAvx512FloatGemm, kAvx512VnniByteGemm,
+     kAvx512ShortGemm},
+    {"avx512", HasAvx512, kAvx512Vector, kAvx512FloatGemm, kAvx512ByteGemm, kAvx512ShortGemm},
+    {"avx2", HasAvx2, kAvx2Vector, kAvx2FloatGemm, kAvx2ByteGemm, kAvx2ShortGemm},
 #endif
-    {"portable", Always, kPortableVector, kPortableFloatGemm, kPortableByteGemm},
+    {"portable", Always, kPortableVector, kPortableFloatGemm, kPortableByteGemm,
+     kPortableShortGemm},
 };
 
 }  // namespace

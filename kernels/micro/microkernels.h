@@ -1,8 +1,9 @@
 // The inner loops, as tables of functions that know only pointers and sizes.
 //
-// Most come in two kinds: for floats, and for bytes, which serves both int8 and uint8. Strides
-// count elements. No kernel reads or writes outside the elements that its arguments describe,
-// except where an array is said to be padded: to a whole number of vectors.
+// Most come in two kinds: for floats, and for bytes, which serves both int8 and uint8. Some have a
+// third, for shorts, which are int16. Strides count elements. No kernel reads or writes outside the
+// elements that its arguments describe, except where an array is said to be padded: to a whole
+// number of vectors.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ struct Bounds {
 };
 
 // A byte b is (b ^ flip) - zero steps of `scale`. A flip of 0x80 makes int8 look like uint8.
-// Floats need none of it.
+// Shorts have no flip, and floats need none of it.
 struct Decoding {
   uint8_t flip;
   int32_t zero;
@@ -69,12 +70,12 @@ struct GemmArgs {
   // [segment][depth / group][channel][group].
   const void* weights;
   int64_t channels;
-  const void* bias;  // Padded. Floats, or int32 for bytes.
+  const void* bias;          // Padded. Floats, int32 for bytes, or doubles for shorts.
+  const float* multipliers;  // Padded, and not for floats. From a sum to steps of the output.
 
   // Bytes only.
-  const float* multipliers;  // Padded. From a sum to steps of the output.
-  int32_t weight_zero;       // Subtracted from every weight.
-  const int8_t* ones;        // Padded. A segment with 1 wherever the filter has a weight.
+  int32_t weight_zero;  // Subtracted from every weight.
+  const int8_t* ones;   // Padded. A segment with 1 wherever the filter has a weight.
 
   Epilogue epilogue;
 };
@@ -142,8 +143,8 @@ struct GemmFamily {
   int lanes;
   int group;        // The products that one lane sums at once.
   int input_bytes;  // Of an element of the input.
-  // Bytes only. Makes `count` elements of the input, each of them byte ^ flip. With a weight zero,
-  // the kernels read up to one vector past the input's last segment.
+  // Null for floats. Makes `count` elements of the input: each byte ^ flip, or each short as it is.
+  // With a weight zero, the kernels read up to one vector past the input's last segment.
   void (*stage)(const uint8_t* bytes, int64_t count, uint8_t flip, void* staged);
   std::span<const GemmKernel> kernels;
   HybridKernels hybrid;  // Bytes only.
@@ -173,12 +174,13 @@ struct WindowArgs {
   int64_t inner_end;
 
   // Depthwise convolution only. Its input is floats even when its output is bytes: they hold these
-  // sums exactly. Every array is padded.
-  const float* weights;  // [row][tap][channel]
+  // sums exactly. Shorts have no zero point, and their sums must fit int32. Every array is padded.
+  const float* weights;  // [row][tap][channel]. For shorts, each holds an int16 and 16 zeros.
   int64_t weight_stride;
   int64_t weight_row_step;
   const float* bias;
-  const float* high_bias;  // Bytes only. Added last, so that the sum is rounded once.
+  const float* high_bias;   // Bytes only. Added last, so that the sum is rounded once.
+  const double* wide_bias;  // For shorts, in place of both.
   const float* multipliers;
 
   // Pools only.
@@ -275,11 +277,12 @@ struct ArgMaxArgs {
 template <typename Args>
 using Kernel = void (*)(const Args& args);
 
-// The two kinds of one kernel.
+// The kinds of one kernel.
 template <typename Args>
 struct Kernels {
   Kernel<Args> floats;
   Kernel<Args> bytes;
+  Kernel<Args> shorts = nullptr;  // Resizes and reductions have none.
 };
 
 struct VectorKernels {
@@ -300,6 +303,7 @@ struct VectorKernels {
   // Each decodes the kind that it is named for, and encodes the kind that is chosen.
   Kernels<UnaryArgs> convert_floats;
   Kernels<UnaryArgs> convert_bytes;
+  Kernels<UnaryArgs> convert_shorts;
   // From bytes to floats that count their steps. It ignores the scale and the encoding.
   Kernel<UnaryArgs> count_steps;
   // From floats to floats.
@@ -337,6 +341,7 @@ struct KernelSet {
   const VectorKernels& vector;
   const GemmFamily& float_gemm;
   const GemmFamily& byte_gemm;
+  const GemmFamily& short_gemm;  // Its weights are int8 too.
 };
 
 // The sets in this build, the best first. The last is portable, and always supported.

@@ -63,4 +63,39 @@ struct ByteProducts {
   }
 };
 
+// How a product of shorts and signed weights is summed, exactly: in int32 while that cannot
+// overflow, and from there on in doubles.
+template <typename Isa>
+struct ShortProducts {
+  using Input = int16_t;
+  using Weight = int8_t;
+  using Output = int16_t;
+  using Sums = typename Isa::Ints;
+  using Totals = typename Isa::Doubles;
+  static constexpr int kGroup = 2;
+  // Each product is at most 2^22, so one more group could make 2^31.
+  static constexpr int64_t kMaxSummed = 512 - kGroup;
+
+  BATON_INLINE static Sums Splat(const Input* input) { return ByteProducts<Isa>::Splat(input); }
+  BATON_INLINE static Sums Load(const int8_t* weights) { return Isa::LoadDotWeights(weights); }
+  BATON_INLINE static Sums Add(Sums sums, Sums x, Sums w) { return Isa::DotShorts(sums, x, w); }
+
+  // `rest` is the other part of each sum.
+  BATON_INLINE static void Carry(Sums sums, const double* rest, void* totals) {
+    Totals wide;
+    __builtin_memcpy(&wide, rest, sizeof(wide));
+    wide += __builtin_convertvector(sums, Totals);
+    __builtin_memcpy(totals, &wide, sizeof(wide));
+  }
+  BATON_INLINE static auto ToSteps(Sums sums, const double* rest, const float* multipliers) {
+    Totals totals;
+    Carry(sums, rest, &totals);
+    return __builtin_convertvector(totals, typename Isa::Floats) * Isa::Load(multipliers, Whole());
+  }
+
+  static void Stage(const uint8_t* shorts, int64_t count, uint8_t /*flip*/, void* staged) {
+    __builtin_memcpy(staged, shorts, count * sizeof(Input));
+  }
+};
+
 }  // namespace baton::micro

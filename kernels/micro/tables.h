@@ -8,14 +8,17 @@ namespace baton::micro {
 extern const VectorKernels kPortableVector;
 extern const GemmFamily kPortableFloatGemm;
 extern const GemmFamily kPortableByteGemm;
+extern const GemmFamily kPortableShortGemm;
 
 extern const VectorKernels kAvx2Vector;
 extern const GemmFamily kAvx2FloatGemm;
 extern const GemmFamily kAvx2ByteGemm;
+extern const GemmFamily kAvx2ShortGemm;
 
 extern const VectorKernels kAvx512Vector;
 extern const GemmFamily kAvx512FloatGemm;
 extern const GemmFamily kAvx512ByteGemm;
+extern const GemmFamily kAvx512ShortGemm;
 extern const GemmFamily kAvx512VnniByteGemm;
 
 }  // namespace baton::micro

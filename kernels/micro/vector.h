@@ -37,7 +37,7 @@ BATON_INLINE void ForEachVector(int64_t size, Body body) {
 // in its low bits.
 inline constexpr float kRounder = 0x1.8p23F;
 
-// Reads elements of type T, which is float or uint8_t.
+// Reads elements of type T, which is float, uint8_t or int16_t.
 template <typename Isa, typename T>
 class Reader;
 
@@ -83,7 +83,34 @@ class Reader<Isa, uint8_t> {
   Floats scale_;
 };
 
-// Writes elements of type T, which is float or uint8_t.
+template <typename Isa>
+class Reader<Isa, int16_t> {
+ public:
+  using Floats = typename Isa::Floats;
+  using Ints = typename Isa::Ints;
+
+  BATON_INLINE explicit Reader(const Decoding& decoding)
+      : zero_(Ints{} + decoding.zero), scale_(Isa::Splat(decoding.scale)) {}
+
+  BATON_INLINE Floats Steps(const int16_t* from, auto count) const {
+    return Steps(Isa::LoadShorts(from, count));
+  }
+  BATON_INLINE Floats ToReal(Floats steps) const { return steps * scale_; }
+  BATON_INLINE Floats Real(const int16_t* from, auto count) const {
+    return ToReal(Steps(from, count));
+  }
+  BATON_INLINE Floats SplatReal(const int16_t* from) const { return ToReal(Steps(Ints{} + *from)); }
+
+ private:
+  BATON_INLINE Floats Steps(Ints shorts) const {
+    return __builtin_convertvector(shorts - zero_, Floats);
+  }
+
+  Ints zero_;
+  Floats scale_;
+};
+
+// Writes elements of type T, which is float, uint8_t or int16_t.
 template <typename Isa, typename T>
 class Writer {
  public:
@@ -113,13 +140,19 @@ class Writer {
   BATON_INLINE void Steps(T* to, Floats steps, auto count) const {
     if constexpr (kFloat) {
       Isa::Store(to, Bounded(steps), count);
+    } else if constexpr (std::is_same_v<T, uint8_t>) {
+      Isa::StoreBytes(to, InLowBits(steps), count);
     } else {
-      Isa::StoreBytes(to, __builtin_bit_cast(Ints, Bounded(steps) + kRounder) + zero_point_, count);
+      Isa::StoreShorts(to, InLowBits(steps), count);
     }
   }
   BATON_INLINE void Real(T* to, Floats real, auto count) const { Steps(to, ToSteps(real), count); }
 
  private:
+  BATON_INLINE Ints InLowBits(Floats steps) const {
+    return __builtin_bit_cast(Ints, Bounded(steps) + kRounder) + zero_point_;
+  }
+
   Floats inverse_scale_;
   Floats min_;
   Floats max_;

@@ -11,18 +11,21 @@ namespace baton::micro {
 template <typename Isa, template <typename, typename> class Combiner>
 constexpr Kernels<WindowArgs> WindowRow() {
   return {SlidingWindow<Isa, Combiner<Isa, float>>::Run,
-          SlidingWindow<Isa, Combiner<Isa, uint8_t>>::Run};
+          SlidingWindow<Isa, Combiner<Isa, uint8_t>>::Run,
+          SlidingWindow<Isa, Combiner<Isa, int16_t>>::Run};
 }
 
 template <typename Isa, auto kFunction>
 constexpr Kernels<BinaryArgs> BinaryRow() {
-  return {Binary<Isa, float, kFunction>, Binary<Isa, uint8_t, kFunction>};
+  return {Binary<Isa, float, kFunction>, Binary<Isa, uint8_t, kFunction>,
+          Binary<Isa, int16_t, kFunction>};
 }
 
 template <typename Isa, typename In>
 constexpr Kernels<UnaryArgs> ConvertRow() {
   return {Unary<Isa, In, float, Functions<Isa>::Identity>,
-          Unary<Isa, In, uint8_t, Functions<Isa>::Identity>};
+          Unary<Isa, In, uint8_t, Functions<Isa>::Identity>,
+          Unary<Isa, In, int16_t, Functions<Isa>::Identity>};
 }
 
 template <typename Isa, Fold kFold>
@@ -50,6 +53,7 @@ constexpr VectorKernels MakeVectorKernels() {
       .prelu = BinaryRow<Isa, F::Prelu>(),
       .convert_floats = ConvertRow<Isa, float>(),
       .convert_bytes = ConvertRow<Isa, uint8_t>(),
+      .convert_shorts = ConvertRow<Isa, int16_t>(),
       .count_steps = CountSteps<Isa>,
       .abs = Unary<Isa, float, float, F::Abs>,
       .cos = Unary<Isa, float, float, F::Cos>,

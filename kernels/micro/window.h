@@ -1,6 +1,7 @@
 // Depthwise convolution and pooling: one way to slide a window, and three to combine its taps.
 #pragma once
 
+#include "kernels/micro/products.h"
 #include "kernels/micro/tile.h"
 
 namespace baton::micro {
@@ -21,6 +22,24 @@ struct Depthwise {
     if constexpr (std::is_same_v<T, float>) return sum;
     return (sum + Isa::Load(args.high_bias + channel, Whole())) *
            Isa::Load(args.multipliers + channel, Whole());
+  }
+};
+
+// Floats would hold the sum of only a few of these products exactly.
+template <typename Isa>
+struct Depthwise<Isa, int16_t> {
+  using Ints = typename Isa::Ints;
+  using Input = int16_t;
+  using Output = int16_t;
+  static constexpr bool kHasWeights = true;
+
+  BATON_INLINE static Ints Start(const WindowArgs& /*args*/, int64_t /*channel*/) { return Ints{}; }
+  BATON_INLINE static Ints Add(Ints sum, Ints x, typename Isa::Floats w) {
+    return Isa::DotShorts(sum, x, __builtin_bit_cast(Ints, w));
+  }
+  BATON_INLINE static auto ToSteps(Ints sum, const WindowArgs& args, int64_t channel,
+                                   int64_t /*taps*/) {
+    return ShortProducts<Isa>::ToSteps(sum, args.wide_bias + channel, args.multipliers + channel);
   }
 };
 
@@ -84,6 +103,7 @@ class SlidingWindow {
  private:
   using Floats = typename Isa::Floats;
   using Input = typename Combiner::Input;
+  using Sums = decltype(Combiner::Start(WindowArgs(), 0));
   static constexpr int kPixels = 4;
   // A row of this many taps is too short for a loop to pay, and common enough to unroll.
   static constexpr int kCommonTaps = 3;
@@ -136,8 +156,8 @@ class SlidingWindow {
     const int64_t first_input = layout.first_input + x * layout.pixel_step + channel;
     int64_t first_weight = layout.first_weight + channel;
 
-    Tile<Floats, kRows, kVectors> tile;
-    BATON_FOR_TILE(r, v) tile.at[r][v] = Combiner::Start(args, channel + v * Isa::kLanes);
+    Tile<Sums, kRows, kVectors> sums;
+    BATON_FOR_TILE(r, v) sums.at[r][v] = Combiner::Start(args, channel + v * Isa::kLanes);
     for (int64_t row = 0; row < args.row_count; ++row, first_weight += args.weight_row_step) {
       const Input* input = static_cast<const Input*>(args.rows[row]) + first_input;
       const float* weights = args.weights + first_weight;
@@ -151,16 +171,21 @@ class SlidingWindow {
           }
         }
         BATON_FOR_TILE(r, v) {
-          const Floats value = reader.Steps(input + r * layout.pixel_step + v * Isa::kLanes, count);
-          tile.at[r][v] = Combiner::Add(tile.at[r][v], value, w[v]);
+          const Input* from = input + r * layout.pixel_step + v * Isa::kLanes;
+          if constexpr (std::is_same_v<Sums, Floats>) {
+            sums.at[r][v] = Combiner::Add(sums.at[r][v], reader.Steps(from, count), w[v]);
+          } else {
+            sums.at[r][v] = Combiner::Add(sums.at[r][v], Isa::LoadShorts(from, count), w[v]);
+          }
         }
         input += layout.tap_step;
         weights += args.weight_stride;
       }
     }
 
+    Tile<Floats, kRows, kVectors> tile;
     BATON_FOR_TILE(r, v) {
-      tile.at[r][v] = Combiner::ToSteps(tile.at[r][v], args, channel + v * Isa::kLanes,
+      tile.at[r][v] = Combiner::ToSteps(sums.at[r][v], args, channel + v * Isa::kLanes,
                                         args.row_count * layout.taps);
     }
     if constexpr (Combiner::kHasWeights) {

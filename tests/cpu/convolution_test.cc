@@ -12,7 +12,8 @@ class Convolution : public Comparison {
   static void CheckEachType(Op op, const Shape& image, const Filter& filter,
                             const ConvAttributes& attributes) {
     ForEachSeed(1, [&](Random& random) {
-      for (DataType type : {DataType::kFloat32, DataType::kInt8, DataType::kUint8}) {
+      for (DataType type :
+           {DataType::kFloat32, DataType::kInt8, DataType::kUint8, DataType::kInt16}) {
         Sketch s(random, type);
         Check(s, {s.Weighted(op, s.Input(image), filter, attributes)},
               {op == Op::kConv2D ? "CONV_2D: gemm" : "DEPTHWISE_CONV_2D: depthwise"});

@@ -58,6 +58,22 @@ TEST_P(MatMul, CutsLargeProductsIntoBandsAndBlocks) {
   });
 }
 
+// Depths that are whole groups are packed in tiles, and others a group at a time.
+TEST_P(MatMul, PacksAComputedOperandOfAnyDepthEitherWayUp) {
+  ForEachSeed(1, [](Random& random) {
+    for (int depth : {2, 4, 8, 16, 35, 38, 68}) {
+      for (bool transposed : {false, true}) {
+        Sketch s(random, DataType::kInt8);
+        const int64_t columns = random.Int(17, 90);
+        const TensorId b = s.Input(transposed ? Shape{columns, depth} : Shape{depth, columns});
+        const BatchMatMulAttributes matmul = {false, transposed};
+        Check(s, {s.builder().Add(Op::kBatchMatmul, {s.Input({2, depth}), b}, matmul, Int8(1, 0))},
+              {"BATCH_MATMUL: matmul"});
+      }
+    }
+  });
+}
+
 TEST_P(MatMul, PacksTiedWeightsOnceForEachOrientation) {
   ForEachSeed(6, [](Random& random) {
     Sketch s(random, DataType::kFloat32);

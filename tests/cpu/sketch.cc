@@ -62,7 +62,8 @@ Shape Sketch::shape(TensorId id) const { return InferredTensors(Build({}))[id].s
 
 Encoding Sketch::AnyEncoding(DataType type) {
   if (type == DataType::kFloat32) return {};
-  if (type == DataType::kInt16) return Int16(1e-4F);
+  if (type == DataType::kInt16)
+    return Int16(random_.OneIn(4) ? 0x1p-13F : random_.Real(1e-4F, 2e-4F));
   // A power of two makes many results fall halfway between two steps.
   const float scale = random_.OneIn(4) ? 0x1p-5F : random_.Real(0.02F, 0.05F);
   const int zero = random_.OneIn(4) ? random_.Pick({0, 255}) : random_.Int(90, 166);
@@ -102,13 +103,17 @@ Encoding Sketch::WeightEncoding(int64_t outputs, int axis, float limit) {
     const int zero = random_.Pick({128, 0, 255, random_.Int(110, 146), 127, 135});
     return Uint8(any_scale(), zero);
   }
-  if (random_.OneIn(3)) {
+  if (type_ == DataType::kInt16 && random_.OneIn(3)) {
+    return random_.OneIn(2) ? Int8(any_scale(), 0)
+                            : Encoding{DataType::kInt4, {{16 * any_scale()}, {0}}};
+  }
+  if (type_ != DataType::kInt16 && random_.OneIn(3)) {
     const int zero = random_.Pick({0, 0, random_.Int(-9, 9)});
     return Int8(any_scale(), zero);
   }
   Quantization table = {.zero_points = std::vector<int32_t>(outputs), .axis = axis};
   for (int64_t c = 0; c < outputs; ++c) table.scales.push_back(any_scale());
-  return {type_, table};
+  return {DataType::kInt8, table};
 }
 
 TensorId Sketch::Bias(const Filter& filter) {
@@ -120,7 +125,10 @@ TensorId Sketch::Bias(const Filter& filter) {
     value = huge == 0 ? random_.Int(0, 9000) : random_.Int(huge / 2, huge);
     if (random_.OneIn(2)) value = -value;
   }
-  return builder_.Indices(bias);
+  if (type_ != DataType::kInt16 || random_.OneIn(3)) return builder_.Indices(bias);
+  std::vector<int64_t> wide(bias.begin(), bias.end());
+  for (int64_t& value : wide) value *= 255;
+  return builder_.Constant({filter.outputs}, wide);
 }
 
 TensorId Sketch::Weighted(Op op, TensorId x, const Filter& filter,

@@ -21,7 +21,8 @@ class TransposedConvolution : public Comparison {
   static void CheckEachType(const Shape& image, const Filter& filter, Size2D size,
                             const ConvAttributes& attributes) {
     ForEachSeed(1, [&](Random& random) {
-      for (DataType type : {DataType::kFloat32, DataType::kInt8, DataType::kUint8}) {
+      for (DataType type :
+           {DataType::kFloat32, DataType::kInt8, DataType::kUint8, DataType::kInt16}) {
         Sketch s(random, type);
         Check(s, {Transposed(s, image, filter, size, attributes)}, {"TRANSPOSE_CONV: phased gemm"});
       }
@@ -31,8 +32,8 @@ class TransposedConvolution : public Comparison {
 BATON_ON_EACH_KERNEL_SET(TransposedConvolution);
 
 TEST_P(TransposedConvolution, TakesAnyPhasesAndAnyOutputSize) {
-  ForEachSeed(120, [](Random& random) {
-    Sketch s(random);
+  ForEachSeed(160, [](Random& random) {
+    Sketch s = random.OneIn(4) ? Sketch(random, DataType::kInt16) : Sketch(random);
     const Size2D stride = {random.Int(1, 4), random.Int(1, 4)};
     const Size2D taps = {stride.height + random.Int(0, 4), stride.width + random.Int(0, 4)};
     const Shape image = {random.Int(1, 2), random.Int(1, 5), random.Int(1, 9), random.Int(1, 9)};

@@ -1,3 +1,5 @@
+#include <span>
+
 #include "base/text.h"
 #include "tests/micro/scalar.h"
 #include "tests/support/kernel_set_test.h"
@@ -5,21 +7,23 @@
 namespace baton::test {
 namespace {
 
+constexpr Kind kResizedKinds[] = {Kind::kFloats, Kind::kBytes};
+
 class Elementwise : public KernelSetTest {
  protected:
-  // Calls body(random, kind, count) for both kinds and every count up to a few vectors.
+  // Calls body(random, kind, count) for each kind and every count up to a few vectors.
   template <typename Body>
-  static void ForEachCount(Body body) {
+  static void ForEachCount(Body body, std::span<const Kind> kinds = kKinds) {
     ForEachSeed(1, [&](Random& random) {
       for (int count = 1; count <= 5 * set().vector.lanes && !HasFailure(); ++count) {
         SCOPED_TRACE(Text("count ", count));
-        for (Kind kind : {Kind::kFloats, Kind::kBytes}) body(random, kind, count);
+        for (Kind kind : kinds) body(random, kind, count);
       }
     });
   }
 
   static void AddOddFloat(Random& random, Kind kind, int64_t count, const Array& array) {
-    if (kind == Kind::kBytes) return;
+    if (kind != Kind::kFloats) return;
     array.floats()[random.Int(0, count - 1)] = random.Pick({kNan, kInfinity, -kInfinity, 3e9F});
   }
 
@@ -119,6 +123,10 @@ TEST_P(Elementwise, ConvertsFloats) {
 
 TEST_P(Elementwise, ConvertsBytes) { CheckConversions(set().vector.convert_bytes, Kind::kBytes); }
 
+TEST_P(Elementwise, ConvertsShorts) {
+  CheckConversions(set().vector.convert_shorts, Kind::kShorts);
+}
+
 TEST_P(Elementwise, RoundsHalvesToEvenBeforeAddingTheZeroPoint) {
   const float reals[] = {-2.5F, -1.5F, -0.5F, 0.5F, 1.5F, 2.5F, kNan, kInfinity, -kInfinity};
   int8_t bytes[std::size(reals)];
@@ -141,44 +149,49 @@ TEST_P(Elementwise, CountsSteps) {
 }
 
 TEST_P(Elementwise, ResizesARowWithoutFusing) {
-  ForEachCount([](Random& random, Kind kind, int channels) {
-    const int input_width = random.Int(1, 5);
-    const int width = random.Int(1, 7);
-    const int stride = channels + random.Pick({0, 0, 3});
-    const Array input(kind, Extent(input_width, stride, channels), random);
-    const Guarded<micro::Between> columns(width, [&](int64_t) -> micro::Between {
-      const int first = random.Int(0, input_width - 1);
-      return {first, std::min(first + 1, input_width - 1), random.Real(0, 1)};
-    });
-    const Guarded<float> output(width * channels + set().vector.lanes);
-    const micro::Decoding decoding = AnyDecoding(random);
-    KernelOf(set().vector.resize_row, kind)(
-        {input.data(), stride, decoding, channels, columns.data(), width, output.data()});
-    for (int x = 0; x < width; ++x) {
-      for (int c = 0; c < channels; ++c) {
-        const float a = input.Real(columns[x].first * stride + c, decoding);
-        const float b = input.Real(columns[x].second * stride + c, decoding);
-        ASSERT_EQ(output[x * channels + c], a + (b - a) * columns[x].fraction) << x << ", " << c;
-      }
-    }
-  });
+  ForEachCount(
+      [](Random& random, Kind kind, int channels) {
+        const int input_width = random.Int(1, 5);
+        const int width = random.Int(1, 7);
+        const int stride = channels + random.Pick({0, 0, 3});
+        const Array input(kind, Extent(input_width, stride, channels), random);
+        const Guarded<micro::Between> columns(width, [&](int64_t) -> micro::Between {
+          const int first = random.Int(0, input_width - 1);
+          return {first, std::min(first + 1, input_width - 1), random.Real(0, 1)};
+        });
+        const Guarded<float> output(width * channels + set().vector.lanes);
+        const micro::Decoding decoding = AnyDecoding(random);
+        KernelOf(set().vector.resize_row, kind)(
+            {input.data(), stride, decoding, channels, columns.data(), width, output.data()});
+        for (int x = 0; x < width; ++x) {
+          for (int c = 0; c < channels; ++c) {
+            const float a = input.Real(columns[x].first * stride + c, decoding);
+            const float b = input.Real(columns[x].second * stride + c, decoding);
+            ASSERT_EQ(output[x * channels + c], a + (b - a) * columns[x].fraction)
+                << x << ", " << c;
+          }
+        }
+      },
+      kResizedKinds);
 }
 
 TEST_P(Elementwise, BlendsRowsWithoutFusing) {
-  ForEachCount([](Random& random, Kind kind, int count) {
-    const Array top(Kind::kFloats, count, random);
-    const Array bottom(Kind::kFloats, count, random);
-    const Array output(kind, count, random);
-    const micro::BlendArgs args = {top.floats(), bottom.floats(), random.Real(0, 1),
-                                   count,        output.data(),   AnyEncoding(random, kind)};
-    Array expected = output;
-    for (int i = 0; i < count; ++i) {
-      expected.SetReal(i, args.top[i] + (args.bottom[i] - args.top[i]) * args.fraction,
-                       args.encoding);
-    }
-    KernelOf(set().vector.blend, kind)(args);
-    EXPECT_TRUE(output.Equals(expected));
-  });
+  ForEachCount(
+      [](Random& random, Kind kind, int count) {
+        const Array top(Kind::kFloats, count, random);
+        const Array bottom(Kind::kFloats, count, random);
+        const Array output(kind, count, random);
+        const micro::BlendArgs args = {top.floats(), bottom.floats(), random.Real(0, 1),
+                                       count,        output.data(),   AnyEncoding(random, kind)};
+        Array expected = output;
+        for (int i = 0; i < count; ++i) {
+          expected.SetReal(i, args.top[i] + (args.bottom[i] - args.top[i]) * args.fraction,
+                           args.encoding);
+        }
+        KernelOf(set().vector.blend, kind)(args);
+        EXPECT_TRUE(output.Equals(expected));
+      },
+      kResizedKinds);
 }
 
 }  // namespace

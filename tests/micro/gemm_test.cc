@@ -175,6 +175,45 @@ void CheckBytes(Random& random, const Product& product, const ByteOperands& oper
   EXPECT_TRUE(epilogue.Check());
 }
 
+// The bias cancels nearly all of the first pixel's sums, so one that is off by 1 shows. Half the
+// channels have multipliers so small that the other pixels do not saturate.
+void CheckShorts(Random& random, const Product& product, const Array& input,
+                 const Guarded<int8_t>& weights) {
+  micro::GemmArgs args = product.args();
+  const auto sum_at = [&](int64_t pixel, int64_t channel) {
+    return static_cast<double>(
+        product.Dot(input.shorts(), weights.data(), int64_t{0}, pixel, channel));
+  };
+  const Guarded<double> bias(product.padded_channels(),
+                             [&](int64_t c) { return random.Int(-50, 50) - sum_at(0, c); });
+  const Guarded<float> multipliers(product.padded_channels(), [&](int64_t) {
+    return random.OneIn(2) ? 1 : random.Real(2e-4F, 1e-3F);
+  });
+  CheckedEpilogue epilogue(random, Kind::kShorts, args.pixels, args.channels,
+                           product.family().lanes, CheckedEpilogue::Parts::kAny);
+  for (int64_t p = 0; p < args.pixels; ++p) {
+    for (int64_t c = 0; c < args.channels; ++c) {
+      epilogue.Expect(p, c, static_cast<float>(sum_at(p, c) + bias[c]) * multipliers[c]);
+    }
+  }
+  const Guarded<int16_t> staged(product.input_count());
+  product.family().stage(input.bytes(), product.input_count(), 0, staged.data());
+  product.ClearPadding(weights.data());
+  args.input = staged.data();
+  args.weights = weights.data();
+  args.bias = bias.data();
+  args.multipliers = multipliers.data();
+  args.epilogue = epilogue.args();
+  product.kernel().run(args);
+  EXPECT_TRUE(epilogue.Check());
+}
+
+void CheckAnyShorts(Random& random, const Product& product) {
+  const Guarded<int8_t> weights(product.weight_count());
+  random.Fill(weights.bytes());
+  CheckShorts(random, product, Array(Kind::kShorts, product.input_count(), random), weights);
+}
+
 // Every count of rows with every count of vectors, and then every count of channels.
 void ForEachTail(const GemmFamily& family, void (*check)(Random&, const Product&)) {
   ASSERT_FALSE(family.kernels.empty());
@@ -236,6 +275,29 @@ TEST_P(Gemm, SumsExtremeBytesExactly) {
         operands.multipliers[c] = 1;
       }
       CheckBytes(random, product, operands);
+    }
+  });
+}
+
+TEST_P(Gemm, SumsShortsAtEveryTail) { ForEachTail(set().short_gemm, CheckAnyShorts); }
+
+// 512 of the largest products are one more than int32 holds.
+TEST_P(Gemm, SumsShortsBeyondInt32Exactly) {
+  const GemmFamily& family = set().short_gemm;
+  ForEachSeed(1, [&](Random& random) {
+    for (const GemmKernel& kernel : family.kernels) {
+      for (int depth : {170, 255, 256, 509, 510, 511, 512, 513, 1020, 1100}) {
+        const int channels = random.Int(1, (kernel.vectors + 1) * family.lanes);
+        const Product product(random, family, kernel, random.Pick({1, kernel.rows}), channels,
+                              depth);
+        CheckAnyShorts(random, product);
+        const Array input(Kind::kShorts, product.input_count(), random);
+        std::fill_n(input.shorts(), product.input_count(), INT16_MIN);
+        for (int8_t weight : {INT8_MIN, INT8_MAX}) {
+          CheckShorts(random, product, input,
+                      {product.weight_count(), [=](int64_t) { return weight; }});
+        }
+      }
     }
   });
 }

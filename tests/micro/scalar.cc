@@ -45,6 +45,14 @@ micro::Encoding AnyEncoding(Random& random, Kind kind) {
     const micro::Bounds all = {-kInfinity, kInfinity};
     return {1, random.Pick<micro::Bounds>({all, all, {0, kInfinity}, {-9, 6}}), 0};
   }
+  if (kind == Kind::kShorts) {
+    const int zero = random.Pick({0, 0, random.Int(INT16_MIN, INT16_MAX)});
+    const int cut = random.Pick({0, 0, 9000});
+    return {.inverse_scale = 1 / AnyScale(random),
+            .bounds = {static_cast<float>(INT16_MIN + cut - zero),
+                       static_cast<float>(INT16_MAX - cut - zero)},
+            .zero_point = zero};
+  }
   const int least = random.Pick({0, -128});
   const int below = random.OneIn(4) ? random.Int(0, 255) : random.Int(100, 156);
   const int cut = random.Pick({0, 0, 40});
@@ -54,8 +62,12 @@ micro::Encoding AnyEncoding(Random& random, Kind kind) {
 }
 
 Array::Array(Kind kind, int64_t count, Random& random)
-    : kind_(kind), count_(count), memory_(count * (kind == Kind::kFloats ? sizeof(float) : 1)) {
-  if (kind == Kind::kBytes) {
+    : kind_(kind),
+      count_(count),
+      memory_(count * (kind == Kind::kFloats   ? 4
+                       : kind == Kind::kShorts ? 2
+                                               : 1)) {
+  if (kind != Kind::kFloats) {
     random.Fill(memory_.bytes());
   } else {
     for (int64_t i = 0; i < count; ++i) floats()[i] = ShortReal(random);
@@ -69,6 +81,7 @@ Array::Array(const Array& other)
 
 float Array::Steps(int64_t i, const micro::Decoding& decoding) const {
   if (kind_ == Kind::kFloats) return floats()[i];
+  if (kind_ == Kind::kShorts) return static_cast<float>(shorts()[i] - decoding.zero);
   return static_cast<float>((bytes()[i] ^ decoding.flip) - decoding.zero);
 }
 
@@ -80,6 +93,8 @@ void Array::SetSteps(int64_t i, float steps, const micro::Encoding& encoding) {
   const float stored = Stored(kind_, steps, encoding.bounds);
   if (kind_ == Kind::kFloats) {
     floats()[i] = stored;
+  } else if (kind_ == Kind::kShorts) {
+    shorts()[i] = static_cast<int16_t>(static_cast<int>(stored) + encoding.zero_point);
   } else {
     bytes()[i] = static_cast<uint8_t>(static_cast<int>(stored) + encoding.zero_point);
   }
@@ -94,8 +109,8 @@ void Array::SetReal(int64_t i, float real, const micro::Encoding& encoding) {
     const float is = Steps(i, {});
     const float wanted = expected.Steps(i, {});
     if (is == wanted || (std::isnan(is) && std::isnan(wanted))) continue;
-    return ::testing::AssertionFailure() << (kind_ == Kind::kFloats ? "float " : "byte ") << i
-                                         << " of " << count_ << " is " << is << ", not " << wanted;
+    return ::testing::AssertionFailure()
+           << "element " << i << " of " << count_ << " is " << is << ", not " << wanted;
   }
   return ::testing::AssertionSuccess();
 }
@@ -118,11 +133,11 @@ void CheckedEpilogue::Expect(int64_t pixel, int64_t channel, float steps) {
   const int64_t at = pixel * args_.output_stride + channel;
   if (args_.residual != nullptr) {
     steps = Stored(kind_, steps, args_.inner_bounds);
-    if (kind_ == Kind::kBytes) steps *= args_.inner_scale;
+    if (kind_ != Kind::kFloats) steps *= args_.inner_scale;
     if (channel < args_.residual_channels) {
       steps += residual_.Real(pixel * args_.residual_stride + channel, args_.residual_decoding);
     }
-    if (kind_ == Kind::kBytes) steps *= args_.encoding.inverse_scale;
+    if (kind_ != Kind::kFloats) steps *= args_.encoding.inverse_scale;
   }
   if (args_.slopes != nullptr && steps < 0) steps *= args_.slopes[channel];
   expected_.SetSteps(at, steps, args_.encoding);

@@ -15,11 +15,15 @@ namespace baton::test {
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
-enum class Kind { kFloats, kBytes };
+enum class Kind { kFloats, kBytes, kShorts };
+
+inline constexpr Kind kKinds[] = {Kind::kFloats, Kind::kBytes, Kind::kShorts};
 
 template <typename Args>
 micro::Kernel<Args> KernelOf(const micro::Kernels<Args>& kernels, Kind kind) {
-  return kind == Kind::kFloats ? kernels.floats : kernels.bytes;
+  return kind == Kind::kFloats  ? kernels.floats
+         : kind == Kind::kBytes ? kernels.bytes
+                                : kernels.shorts;
 }
 
 // From -4 to 4, with so few bits that sums of products are exact in any order, fused or not.
@@ -28,16 +32,17 @@ inline float ShortReal(Random& random) { return static_cast<float>(random.Int(-6
 micro::Decoding AnyDecoding(Random& random);
 micro::Encoding AnyEncoding(Random& random, Kind kind);
 
-// Guarded elements of either kind.
+// Guarded elements of any kind.
 class Array {
  public:
-  // Of short reals, or of any bytes.
+  // Of short reals, or of any bytes or shorts.
   Array(Kind kind, int64_t count, Random& random);
   Array(const Array& other);
 
   void* data() const { return memory_.data(); }
   float* floats() const { return static_cast<float*>(data()); }
   uint8_t* bytes() const { return static_cast<uint8_t*>(data()); }
+  int16_t* shorts() const { return static_cast<int16_t*>(data()); }
 
   float Steps(int64_t i, const micro::Decoding& decoding) const;
   float Real(int64_t i, const micro::Decoding& decoding) const;

@@ -125,6 +125,45 @@ class Window : public KernelSetTest {
     EXPECT_TRUE(epilogue.Check());
   }
 
+  // The biases are beyond int32, or else cancel most of the first pixel's sum.
+  static void CheckShortDepthwise(Random& random) {
+    const int lanes = set().vector.lanes;
+    const Strip strip(random, Kind::kShorts, lanes, /*is_pool=*/false);
+    micro::WindowArgs args = strip.args();
+    const int64_t padded = RoundUp(args.channels, lanes);
+    args.weight_stride = padded;
+    args.weight_row_step = strip.taps() * padded;
+    const Guarded<int16_t> weights(2 * args.row_count * args.weight_row_step, [&](int64_t i) {
+      return i % 2 == 1 ? 0 : random.Pick({-128, 127, random.Int(-128, 127)});
+    });
+    const Guarded<double> bias(padded);
+    const Guarded<float> multipliers(padded);
+    CheckedEpilogue epilogue(random, Kind::kShorts, args.width, args.channels, lanes,
+                             CheckedEpilogue::Parts::kAny);
+    for (int64_t c = 0; c < args.channels; ++c) {
+      const auto sum_at = [&](int64_t x) {
+        double sum = 0;
+        strip.ForEachTap(x, c, [&](int64_t row, int64_t tap, double steps) {
+          sum += (steps + args.decoding.zero) *
+                 weights[2 * (row * args.weight_row_step + tap * padded + c)];
+        });
+        return sum;
+      };
+      const bool cancels = random.OneIn(3);
+      bias[c] = cancels ? random.Int(-50, 50) - sum_at(0) : random.Int(-9000, 9000) * 1000003.0;
+      multipliers[c] = cancels ? 1 : random.Real(1e-6F, 4e-6F);
+      for (int64_t x = 0; x < args.width; ++x) {
+        epilogue.Expect(x, c, static_cast<float>(sum_at(x) + bias[c]) * multipliers[c]);
+      }
+    }
+    args.weights = reinterpret_cast<const float*>(weights.data());
+    args.wide_bias = bias.data();
+    args.multipliers = multipliers.data();
+    args.epilogue = epilogue.args();
+    set().vector.depthwise.shorts(args);
+    EXPECT_TRUE(epilogue.Check());
+  }
+
   static void CheckPool(Random& random, Kind kind, bool is_max) {
     const micro::VectorKernels& kernels = set().vector;
     const Strip strip(random, kind, kernels.lanes, /*is_pool=*/true);
@@ -132,7 +171,7 @@ class Window : public KernelSetTest {
     CheckedEpilogue epilogue(random, kind, args.width, args.channels, kernels.lanes,
                              CheckedEpilogue::Parts::kBoundsOnly);
     args.epilogue = epilogue.args();
-    const float scale = kind == Kind::kBytes ? args.decoding.scale : 1;
+    const float scale = kind == Kind::kFloats ? 1 : args.decoding.scale;
     const float inverse_scale = args.epilogue.encoding.inverse_scale;
     args.rescale = scale * inverse_scale;
     for (int64_t x = 0; x < args.width; ++x) {
@@ -163,15 +202,17 @@ TEST_P(Window, ConvolvesToBytes) {
   ForEachSeed(120, [](Random& random) { CheckDepthwise(random, Kind::kBytes); });
 }
 
+TEST_P(Window, ConvolvesShorts) { ForEachSeed(120, CheckShortDepthwise); }
+
 TEST_P(Window, TakesTheLargest) {
   ForEachSeed(50, [](Random& random) {
-    for (Kind kind : {Kind::kFloats, Kind::kBytes}) CheckPool(random, kind, /*is_max=*/true);
+    for (Kind kind : kKinds) CheckPool(random, kind, /*is_max=*/true);
   });
 }
 
 TEST_P(Window, AveragesOnlyTheTapsOnTheInput) {
   ForEachSeed(50, [](Random& random) {
-    for (Kind kind : {Kind::kFloats, Kind::kBytes}) CheckPool(random, kind, /*is_max=*/false);
+    for (Kind kind : kKinds) CheckPool(random, kind, /*is_max=*/false);
   });
 }
 

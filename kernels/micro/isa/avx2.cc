@@ -69,12 +69,33 @@ struct Avx2 {
     }
   }
 
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, Whole /*count*/) {
+    return FromRaw(_mm256_cvtepi16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+  }
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, int count) {
+    int16_t shorts[kLanes] = {};
+    CopyShorts(from, count, shorts);
+    return LoadShorts(shorts, Whole());
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, Whole /*count*/) {
+    x &= 0xffff;
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_packus_epi32(Low(x), High(x)));
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, int count) {
+    int16_t shorts[kLanes];
+    StoreShorts(shorts, x, Whole());
+    CopyShorts(shorts, count, to);
+  }
+
   // 16-bit products, because the 8-bit multiply saturates.
   using DotInput = int16_t;
   BATON_INLINE static Ints LoadDotWeights(const int8_t* from) {
     return FromRaw(_mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
   }
   BATON_INLINE static Ints Dot(Ints sums, Ints x, Ints weights) {
+    return DotShorts(sums, x, weights);
+  }
+  BATON_INLINE static Ints DotShorts(Ints sums, Ints x, Ints weights) {
     return sums + FromRaw(_mm256_madd_epi16(Raw(x), Raw(weights)));
   }
 
@@ -98,6 +119,15 @@ struct Avx2 {
     const Ints gathered = FromRaw(_mm256_shuffle_epi8(Raw(x), _mm256_set1_epi32(0x0c080400)));
     return _mm_unpacklo_epi32(Low(gathered), High(gathered));
   }
+  // Up to a vector's worth, in pieces of constant sizes.
+  BATON_INLINE static void CopyShorts(const int16_t* from, int count, int16_t* to) {
+    BATON_UNROLL for (int piece = kLanes; piece > 0; piece /= 2) {
+      if ((count & piece) == 0) continue;
+      __builtin_memcpy(to, from, piece * sizeof(int16_t));
+      from += piece;
+      to += piece;
+    }
+  }
 };
 
 constexpr GemmKernel kFloatGemm[] = {
@@ -106,11 +136,13 @@ constexpr GemmKernel kFloatGemm[] = {
     FloatRow<Avx2, 8, 1>(),
 };
 constexpr GemmKernel kByteGemm[] = {ByteRow<Avx2, 6, 2>()};
+constexpr GemmKernel kShortGemm[] = {ShortRow<Avx2, 6, 2>()};
 
 }  // namespace
 
 constexpr VectorKernels kAvx2Vector = MakeVectorKernels<Avx2>();
 constexpr GemmFamily kAvx2FloatGemm = FloatFamily<Avx2>(kFloatGemm);
 constexpr GemmFamily kAvx2ByteGemm = ByteFamily<Avx2>(kByteGemm);
+constexpr GemmFamily kAvx2ShortGemm = ShortFamily<Avx2>(kShortGemm);
 
 }  // namespace baton::micro

@@ -54,6 +54,20 @@ struct Avx512Base {
     _mm_mask_storeu_epi8(to, Mask(count), _mm512_cvtepi32_epi8(Raw(x)));
   }
 
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, Whole /*count*/) {
+    return FromRaw(
+        _mm512_cvtepi16_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))));
+  }
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, int count) {
+    return FromRaw(_mm512_cvtepi16_epi32(_mm256_maskz_loadu_epi16(Mask(count), from)));
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, Whole /*count*/) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm512_cvtepi32_epi16(Raw(x)));
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, int count) {
+    _mm256_mask_storeu_epi16(to, Mask(count), _mm512_cvtepi32_epi16(Raw(x)));
+  }
+
  protected:
   BATON_INLINE static __m512i Raw(Ints x) { return __builtin_bit_cast(__m512i, x); }
   BATON_INLINE static Ints FromRaw(__m512i x) { return __builtin_bit_cast(Ints, x); }

@@ -54,6 +54,18 @@ struct Portable {
   }
   BATON_INLINE static void StoreBytes(uint8_t* to, Ints x, int count) { StoreLanes(to, x, count); }
 
+  // One signed short to each lane, and the low half of each lane.
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, Whole /*count*/) {
+    return LoadLanes<Ints>(from, kLanes);
+  }
+  BATON_INLINE static Ints LoadShorts(const int16_t* from, int count) {
+    return LoadLanes<Ints>(from, count);
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, Whole /*count*/) {
+    StoreLanes(to, x, kLanes);
+  }
+  BATON_INLINE static void StoreShorts(int16_t* to, Ints x, int count) { StoreLanes(to, x, count); }
+
   // Dot adds to each lane the products of the DotInputs in that lane of `x`, each from 0 to 255,
   // with as many weights.
   using DotInput = int16_t;
@@ -64,16 +76,23 @@ struct Portable {
     return __builtin_bit_cast(Ints, __builtin_convertvector(weights, Shorts));
   }
   BATON_INLINE static Ints Dot(Ints sums, Ints x, Ints weights) {
-    using Unsigned [[gnu::vector_size(16)]] = uint32_t;
     // 255 * -128 fits in 16 bits.
     const auto products = __builtin_bit_cast(
-        Unsigned, __builtin_bit_cast(Shorts, x) * __builtin_bit_cast(Shorts, weights));
-    return sums + (__builtin_bit_cast(Ints, products << 16) >> 16) +
-           (__builtin_bit_cast(Ints, products) >> 16);
+        Ints, __builtin_bit_cast(Shorts, x) * __builtin_bit_cast(Shorts, weights));
+    return sums + LowHalves(products) + (products >> 16);
+  }
+  // The same for any two shorts in each lane of both.
+  BATON_INLINE static Ints DotShorts(Ints sums, Ints x, Ints weights) {
+    return sums + LowHalves(x) * LowHalves(weights) + (x >> 16) * (weights >> 16);
   }
 
  private:
   using Shorts [[gnu::vector_size(16)]] = int16_t;
+
+  BATON_INLINE static Ints LowHalves(Ints x) {
+    using Unsigned [[gnu::vector_size(16)]] = uint32_t;
+    return __builtin_bit_cast(Ints, __builtin_bit_cast(Unsigned, x) << 16) >> 16;
+  }
 
   template <typename Vector, typename T>
   BATON_INLINE static Vector LoadLanes(const T* from, int count) {
@@ -91,11 +110,13 @@ struct Portable {
 
 constexpr GemmKernel kFloatGemm[] = {FloatRow<Portable, 4, 2>()};
 constexpr GemmKernel kByteGemm[] = {ByteRow<Portable, 4, 2>()};
+constexpr GemmKernel kShortGemm[] = {ShortRow<Portable, 4, 2>()};
 
 }  // namespace
 
 constexpr VectorKernels kPortableVector = MakeVectorKernels<Portable>();
 constexpr GemmFamily kPortableFloatGemm = FloatFamily<Portable>(kFloatGemm);
 constexpr GemmFamily kPortableByteGemm = ByteFamily<Portable>(kByteGemm);
+constexpr GemmFamily kPortableShortGemm = ShortFamily<Portable>(kShortGemm);
 
 }  // namespace baton::micro
