@@ -56,10 +56,20 @@ Status CheckLikeOutput(const Operands& node, int input) {
   return CheckPerTensor(node.output(), "the output");
 }
 
+Status CheckFiller(const Operands& node, int input) {
+  BATON_RETURN_IF_ERROR(CheckLikeOutput(node, input));
+  return CheckScalar(node, input, {node.output().type()});
+}
+
 Status CheckPositive(Size2D size, std::string_view what) {
   if (size.height > 0 && size.width > 0) return {};
   return InvalidArgument("the ", what, " is ", size.height, "x", size.width,
                          ", but must be positive");
+}
+
+Result<int64_t> ReadOneIndex(const Operands& node, int input) {
+  BATON_RETURN_IF_ERROR(CheckScalar(node, input, kIndexTypes));
+  return node.input(input).index(0);
 }
 
 Result<Shape> ReadIndices(const Operands& node, int input) {

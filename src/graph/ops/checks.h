@@ -23,7 +23,13 @@ Status CheckPerTensor(const TensorView& tensor, std::string_view role);
 // That an input has the type of the first output, and that each has at most one scale.
 Status CheckLikeOutput(const Operands& node, int input);
 
+// That an input is one element, which can be copied to the first output.
+Status CheckFiller(const Operands& node, int input);
+
 Status CheckPositive(Size2D size, std::string_view what);
+
+// The one element of an int32 or int64 input.
+Result<int64_t> ReadOneIndex(const Operands& node, int input);
 
 // The elements of an int32 or int64 input that has at most one for each axis.
 Result<Shape> ReadIndices(const Operands& node, int input);

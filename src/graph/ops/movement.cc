@@ -195,19 +195,6 @@ Shape Joined(std::span<const int64_t> outer, std::span<const int64_t> inner) {
   return shape;
 }
 
-Status CheckFiller(const Operands& node, int input) {
-  if (node.input(input).elements() == 1) return CheckLikeOutput(node, input);
-  return InvalidArgument("input ", input, " is ", node.input(input).shape,
-                         ", but must have one element");
-}
-
-Result<int64_t> ReadOneIndex(const Operands& node, int input) {
-  BATON_RETURN_IF_ERROR(CheckType(node, input, kIndexTypes));
-  if (node.input(input).elements() == 1) return node.input(input).index(0);
-  return InvalidArgument("input ", input, " is ", node.input(input).shape,
-                         ", but must have one element");
-}
-
 Result<Selection> SliceSelection(const Operands& node) {
   const Shape& input = node.input(0).shape;
   BATON_ASSIGN_OR_RETURN(const Shape begin, ReadIndices(node, 1));

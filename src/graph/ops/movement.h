@@ -14,12 +14,6 @@ Shape WithAxis(const Shape& shape, int axis, int64_t size);
 // The dimensions of `outer`, and then those of `inner`.
 Shape Joined(std::span<const int64_t> outer, std::span<const int64_t> inner);
 
-// That an input is one element, which can be copied to the first output.
-Status CheckFiller(const Operands& node, int input);
-
-// The one element of an int32 or int64 input.
-Result<int64_t> ReadOneIndex(const Operands& node, int input);
-
 // Bit i of each mask is about entry i of the begin, end and strides inputs.
 struct StridedSliceAttributes {
   uint32_t begin_mask = 0;

@@ -8,7 +8,6 @@
 #include "base/errors.h"
 #include "graph/ops/checks.h"
 #include "graph/ops/families.h"
-#include "graph/ops/movement.h"
 
 namespace baton {
 namespace {
