@@ -84,6 +84,14 @@ T Minimum(T a, T b) {
   return a < b ? a : b;
 }
 
+template <double (*kOfReals)(double, double), int64_t (*kOfSigned)(int64_t, int64_t),
+          uint64_t (*kOfUnsigned)(uint64_t, uint64_t)>
+Status Extreme(const Operands& node) {
+  if (node.output().type() != DataType::kUint64) return OfEither<kOfReals, kOfSigned>(node);
+  return CombineIntegers(
+      node, [](int64_t a, int64_t b) { return static_cast<int64_t>(kOfUnsigned(a, b)); });
+}
+
 double SquaredDifference(double a, double b) {
   const auto difference = static_cast<float>(a - b);
   return difference * difference;
@@ -190,8 +198,8 @@ constexpr Kernel kBinaryKernels[] = {
     {Op::kFloorMod, Division<FloorMod, FloorMod>},
     {Op::kLogicalAnd, OfIntegers<Wrapping<std::bit_and>>},
     {Op::kLogicalOr, OfIntegers<Wrapping<std::bit_or>>},
-    {Op::kMaximum, OfEither<Maximum, Maximum>},
-    {Op::kMinimum, OfEither<Minimum, Minimum>},
+    {Op::kMaximum, Extreme<Maximum, Maximum, Maximum>},
+    {Op::kMinimum, Extreme<Minimum, Minimum, Minimum>},
     {Op::kMul, Mul},
     {Op::kPow, Pow},
     {Op::kPrelu, OfReals<Prelu>},

@@ -40,6 +40,9 @@ auto WithCombinableType(DataType type, Body body) {
     case DataType::kInt16: return body(int16_t{});
     case DataType::kInt32: return body(int32_t{});
     case DataType::kInt64: return body(int64_t{});
+    case DataType::kUint16: return body(uint16_t{});
+    case DataType::kUint32: return body(uint32_t{});
+    case DataType::kUint64: return body(uint64_t{});
     default: return body(uint8_t{});
   }
   // clang-format on

@@ -1,5 +1,6 @@
 #include "graph/ops/stablehlo.h"
 
+#include "graph/ops/elementwise.h"
 #include "tests/support/run_op.h"
 
 namespace baton::test {
@@ -72,6 +73,36 @@ TEST(StablehloScatter, CombinesUpdatesAndDropsThoseOutside) {
   EXPECT_THAT(scatter(Combiner::kMinimum), Gives(Int32s({5}, {1, 2, 4, 4, 3})));
   EXPECT_THAT(scatter(Combiner::kMaximum), Gives(Int32s({5}, {2, 7, 8, 4, 5})));
   EXPECT_THAT(scatter({}, 4), Refuses(kInvalidArgument, "must match axis 0 of the indices [5,1]"));
+}
+
+TEST(StablehloArithmetic, TreatsUint64AsUnsigned) {
+  const auto pair = [](long double a, long double b) {
+    return Stored({DataType::kUint64}, {2}, {a, b});
+  };
+  const Array a = pair(0x3p62, 6);
+  const Array b = pair(0x1p62, 3);
+  EXPECT_THAT(RunOp(Op::kAdd, {a, b}), Gives(pair(0, 9)));
+  EXPECT_THAT(RunOp(Op::kMul, {a, pair(2, 7)}), Gives(pair(0x1p63, 42)));
+  EXPECT_THAT(RunOp(Op::kMaximum, {a, b}), Gives(a));
+  EXPECT_THAT(RunOp(Op::kMinimum, {a, b}), Gives(b));
+  EXPECT_THAT(RunOp(Op::kStablehloAnd, {a, b}), Gives(pair(0x1p62, 2)));
+  EXPECT_THAT(RunOp(Op::kAdd, {a, b}, ArithmeticAttributes{kReluBounds}),
+              Refuses(kUnimplemented, "activation on uint64"));
+}
+
+TEST(StablehloScatter, ComparesUnsignedNumbers) {
+  for (const auto& [type, large] : {std::pair{DataType::kUint16, 0x1p15},
+                                    {DataType::kUint32, 0x1p31},
+                                    {DataType::kUint64, 0x1p63}}) {
+    EXPECT_THAT(
+        RunOp(Op::kStablehloScatter,
+              {Stored({type}, {2}, {1, 2}), Int32s({1, 1}, {1}), Stored({type}, {1}, {large})},
+              SliceStackAttributes{.dropped_axes = {0},
+                                   .indexed_axes = {0},
+                                   .vector_axis = 1,
+                                   .function = Combiner::kMaximum}),
+        Gives(Stored({type}, {2}, {1, large})));
+  }
 }
 
 TEST(StablehloScatter, WritesAColumn) {

@@ -8,6 +8,8 @@ namespace baton {
 enum class Combiner { kAdd, kMultiply, kMinimum, kMaximum, kAll, kAny };
 
 inline constexpr TypeSet kCombinableTypes =
-    kRealTypes | kIndexTypes | TypeSet{DataType::kFloat64, DataType::kBool};
+    kRealTypes | kIndexTypes |
+    TypeSet{DataType::kFloat64, DataType::kUint16, DataType::kUint32, DataType::kUint64,
+            DataType::kBool};
 
 }  // namespace baton

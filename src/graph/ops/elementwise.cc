@@ -21,9 +21,12 @@ Status BroadcastInputs(const Operands& node) {
 Status Binary(const Operands& node) {
   BATON_RETURN_IF_ERROR(CheckLikeOutput(node, 0));
   BATON_RETURN_IF_ERROR(CheckLikeOutput(node, 1));
-  if (kComplexTypes.contains(node.output().type()) &&
-      node.attributes<ArithmeticAttributes>().activation != Clamp()) {
+  if (node.attributes<ArithmeticAttributes>().activation == Clamp()) return BroadcastInputs(node);
+  if (kComplexTypes.contains(node.output().type())) {
     return InvalidArgument("complex numbers have no order, so they take no activation");
+  }
+  if (node.output().type() == DataType::kUint64) {
+    return Unimplemented("Baton lacks a fused activation on uint64");
   }
   return BroadcastInputs(node);
 }
@@ -73,11 +76,13 @@ Status SelectV2(const Operands& node) {
 }
 
 constexpr TypeSet kBools = {DataType::kBool};
+constexpr TypeSet kUint64s = {DataType::kUint64};
 constexpr TypeSet kFloats = kFloatType | kHalfTypes | TypeSet{DataType::kFloat64};
 constexpr TypeSet kReals = kRealTypes | kHalfTypes;
 constexpr TypeSet kOrdered = kFloats | kWholeTypes;
 constexpr TypeSet kEquatable = kOrdered | kBools | TypeSet{DataType::kString};
-constexpr TypeSet kFactors = kOrdered | kBools | TypeSet{DataType::kComplex64};
+constexpr TypeSet kTerms = kOrdered | kBools | kUint64s;
+constexpr TypeSet kFactors = kTerms | TypeSet{DataType::kComplex64};
 
 constexpr OpDefinition kElementwiseOps[] = {
     {Op::kAbs, "ABS", {1}, kOrdered, SameAsInput},
@@ -105,7 +110,7 @@ constexpr OpDefinition kElementwiseOps[] = {
     {Op::kSquare, "SQUARE", {1}, kOrdered, SameAsInput},
     {Op::kTanh, "TANH", {1}, kReals, SameAsInput},
 
-    {Op::kAdd, "ADD", {2}, kOrdered | kBools, Binary},
+    {Op::kAdd, "ADD", {2}, kTerms, Binary},
     {Op::kAddN, "ADD_N", {1, Arity::kAny}, kFloatType | kIndexTypes, AddN},
     {Op::kAtan2, "ATAN2", {2}, kFloats, Binary},
     {Op::kBitwiseXor, "BITWISE_XOR", {2}, kWholeTypes, Binary},
@@ -114,14 +119,14 @@ constexpr OpDefinition kElementwiseOps[] = {
     {Op::kFloorMod, "FLOOR_MOD", {2}, kOrdered, Binary},
     {Op::kLogicalAnd, "LOGICAL_AND", {2}, kBools, Binary},
     {Op::kLogicalOr, "LOGICAL_OR", {2}, kBools, Binary},
-    {Op::kMaximum, "MAXIMUM", {2}, kOrdered | kBools, Binary},
-    {Op::kMinimum, "MINIMUM", {2}, kOrdered | kBools, Binary},
+    {Op::kMaximum, "MAXIMUM", {2}, kTerms, Binary},
+    {Op::kMinimum, "MINIMUM", {2}, kTerms, Binary},
     {Op::kMul, "MUL", {2}, kFactors, Binary},
     {Op::kPow, "POW", {2}, kFloats | kIndexTypes, Binary},
     {Op::kPrelu, "PRELU", {2}, kReals, Binary},
     {Op::kRightShift, "RIGHT_SHIFT", {2}, kWholeTypes, Binary},
     {Op::kSquaredDifference, "SQUARED_DIFFERENCE", {2}, kReals | kIndexTypes, Binary},
-    {Op::kStablehloAnd, "STABLEHLO_AND", {2}, kWholeTypes | kBools, Binary},
+    {Op::kStablehloAnd, "STABLEHLO_AND", {2}, kWholeTypes | kBools | kUint64s, Binary},
     {Op::kStablehloShiftLeft, "STABLEHLO_SHIFT_LEFT", {2}, kWholeTypes, Binary},
     {Op::kSub, "SUB", {2}, kOrdered, Binary},
 
@@ -139,7 +144,7 @@ constexpr OpDefinition kElementwiseOps[] = {
 
 bool HasPlainIntegers(const Operands& node) {
   const DataType type = node.input(0).type();
-  if (!kQuantizedTypes.contains(type)) return (kWholeTypes | kBools).contains(type);
+  if (!kQuantizedTypes.contains(type)) return (kWholeTypes | kBools | kUint64s).contains(type);
   for (int i = 0; i < node.input_count(); ++i) {
     if (!node.input(i).quantization().empty()) return false;
   }
