@@ -9,6 +9,7 @@
 
 #include "base/errors.h"
 #include "kernels/cpu/encoding.h"
+#include "kernels/cpu/gemm_packing.h"
 #include "kernels/cpu/lowering.h"
 #include "kernels/cpu/tasks.h"
 #include "kernels/reference/recurrent_cell.h"
@@ -40,27 +41,23 @@ bool FloatSumsAreExact(const TensorView& weights) {
 // packed as floats too.
 Result<PackedMatrix> PackAsFloats(const TensorView& weights, const Context& context) {
   const micro::GemmFamily& family = context.kernels.float_gemm;
-  const int64_t channels = weights.shape[0];
   const int64_t depth = weights.shape[1];
   // A step often has one row, and then only the kernel's width hides the latency of its sums.
   const micro::GemmKernel& kernel =
       *std::ranges::max_element(family.kernels, {}, &micro::GemmKernel::vectors);
-  const int64_t panel = int64_t{kernel.vectors} * family.lanes;
-  const int64_t padded = RoundUp(channels, family.lanes);
-  const auto pack = [&](std::byte* memory) {
-    reference::WithStoredWeights(weights, [&](const auto* stored) {
-      for (int64_t c = 0; c < channels; ++c) {
-        const int64_t first = c / panel * panel;
-        const int64_t width = std::min(panel, padded - first);
-        float* to = reinterpret_cast<float*>(memory) + first * depth + (c - first);
-        for (int64_t k = 0; k < depth; ++k) to[k * width] = stored[c * depth + k];
-      }
-    });
-  };
-  BATON_ASSIGN_OR_RETURN(const std::byte* panels,
-                         context.weights.Get(weights, Text("recurrent ", family.lanes, " ", panel),
-                                             padded * depth * int64_t{sizeof(float)}, pack));
-  return PackedMatrix{weights.info, &kernel, reinterpret_cast<const float*>(panels)};
+  // Without their scales, the elements stand for themselves.
+  const TensorInfo unscaled = {.type = IsFloat(weights) ? DataType::kFloat32 : DataType::kInt8};
+  TensorView stored = weights;
+  stored.info = &unscaled;
+  const FilterLayout layout = {.groups = 1,
+                               .group_outputs = weights.shape[0],
+                               .taps = 1,
+                               .depth = depth,
+                               .channel_stride = depth,
+                               .tap_stride = depth};
+  BATON_ASSIGN_OR_RETURN(const PackedFilter packed,
+                         PackFilter(stored, layout, 1, family, kernel, context.weights));
+  return PackedMatrix{weights.info, &kernel, reinterpret_cast<const float*>(packed.panels)};
 }
 
 class VectorMath final : public reference::RecurrentMath {
@@ -144,7 +141,8 @@ Result<std::unique_ptr<Step>> LowerRecurrent(const Chain& chain, const Context& 
   std::vector<const TensorView*> operands;
   for (int direction = 0; direction < CountDirections(node.op()); ++direction) {
     const RecurrentLayer layer = LayerOf(node, direction);
-    operands.push_back(layer.projection);
+    // Beside 8-bit gates, the projection's input has 16 bits, too many for exact sums in floats.
+    if (!node.attributes<RecurrentAttributes>().byte_products) operands.push_back(layer.projection);
     for (const RecurrentLayer::Gate& gate : layer.gates) {
       if (!gate.exists()) continue;
       operands.insert(operands.end(),

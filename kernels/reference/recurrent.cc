@@ -86,9 +86,9 @@ void RememberFeatures(const Operands& node) {
   const RealWriter newest(state);
   std::shift_left(state.data, state.data + state.bytes(), ElementBytes(state.type()));
   for (int64_t b = 0; b < input.shape[0]; ++b) {
-    const float scale =
-        LoadRow(input, b * input.shape[1], form, row) * weights.quantization().scale();
+    float scale = LoadRow(input, b * input.shape[1], form, row);
     RecurrentMath().Multiply(weights, row.data(), 1, features);
+    scale *= ShareScale(weights, std::span(features, filters));
     for (int64_t f = 0; f < filters; ++f) {
       newest.Set((b * filters + f + 1) * memory - 1, features[f] * scale);
     }
@@ -107,7 +107,8 @@ Status Svdf(const Operands& node) {
   const TensorView& state = node.input(4);
   const TensorView& output = node.output();
   const auto& options = node.attributes<SvdfAttributes>();
-  const int64_t span = options.rank * weights.shape[1];
+  const int64_t memory = weights.shape[1];
+  const int64_t span = options.rank * memory;
   const int64_t units = output.shape[1];
 
   if (output.type() == DataType::kInt8) {
@@ -126,11 +127,15 @@ Status Svdf(const Operands& node) {
   WithStoredWeights(weights, [&](const auto* all) {
     for (int64_t i = 0; i < output.elements(); ++i) {
       const float* x = state.as<float>() + i * span;
-      const auto* w = all + i % units * span;
       double sum = 0;
-      for (int64_t k = 0; k < span; ++k) sum += double{x[k]} * w[k];
-      output.as<float>()[i] = static_cast<float>(sum * weights.quantization().scale()) +
-                              (bias != nullptr ? bias->as<float>()[i % units] : 0);
+      for (int r = 0; r < options.rank; ++r, x += memory) {
+        const int64_t filter = i % units * options.rank + r;
+        double part = 0;
+        for (int64_t k = 0; k < memory; ++k) part += double{x[k]} * all[filter * memory + k];
+        sum += part * weights.quantization().scale(filter);
+      }
+      output.as<float>()[i] =
+          static_cast<float>(sum) + (bias != nullptr ? bias->as<float>()[i % units] : 0);
     }
   });
   RecurrentMath().Activate(options.activation, output.values<float>());

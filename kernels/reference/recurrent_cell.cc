@@ -80,6 +80,7 @@ class Cell {
 
  private:
   using Gate = RecurrentLayer::Gate;
+  using ByteEncoding = ByteProducts::Encoding;
   static constexpr bool kInteger = std::is_integral_v<T>;
   using CellElement = std::conditional_t<kInteger, int16_t, float>;
   using Bias = std::conditional_t<kInteger, int32_t, float>;
@@ -117,20 +118,36 @@ class Cell {
         LoadRow(tensor, from * width, form_, std::span(memory_.x + row * width, width));
   }
 
-  // to += (x * weights + bias) / scale
+  // Null unless a gate rounds its products to bytes.
+  const ByteEncoding* ByteOf(int g, ByteEncoding ByteProducts::* product) const {
+    return kInteger && options_.byte_products ? &((*options_.byte_products)[g].*product) : nullptr;
+  }
+
+  // The steps from its zero point that a byte can hold.
+  static Clamp ByteRange(int32_t zero_point) {
+    return {static_cast<float>(INT8_MIN - zero_point), static_cast<float>(INT8_MAX - zero_point)};
+  }
+
+  // to += (x * weights + bias) / scale, by way of `byte` if there is one.
   void AddProduct(const TensorView& weights, const TensorView* bias, int64_t rows, float scale,
-                  float* to) const {
+                  float* to, const ByteEncoding* byte = nullptr) const {
     math_.Multiply(weights, memory_.x, rows, memory_.sums);
     const int64_t width = weights.shape[0];
     for (int64_t row = 0; row < rows; ++row, to += width) {
-      float* sums = memory_.sums + row * width;
+      const std::span sums(memory_.sums + row * width, width);
       if (bias != nullptr) {
         // An integer bias has the scale of the products.
-        float* biased = kInteger ? sums : to;
+        float* biased = kInteger ? sums.data() : to;
         const Bias* terms = bias->as<Bias>();
         for (int64_t c = 0; c < width; ++c) biased[c] += static_cast<float>(terms[c]);
       }
-      const float multiplier = memory_.x_scales[row] * weights.quantization().scale() / scale;
+      float unit = memory_.x_scales[row] * ShareScale(weights, sums);
+      if (byte != nullptr) {
+        const Clamp range = ByteRange(byte->zero_point);
+        for (float& sum : sums) sum = Bounded(Round(sum * (unit / byte->scale)), range);
+        unit = byte->scale;
+      }
+      const float multiplier = unit / scale;
       for (int64_t c = 0; c < width; ++c) to[c] = Add(to[c], sums[c] * multiplier);
     }
   }
@@ -161,7 +178,8 @@ class Cell {
     ForEachGate([&](int g, const Gate& gate) {
       std::fill_n(memory_.gates[g], rows * cells_, 0.0F);
       const TensorView* bias = gate.norm == nullptr ? gate.bias : nullptr;
-      AddProduct(*gate.input_weights, bias, rows, GateScale(g), memory_.gates[g]);
+      AddProduct(*gate.input_weights, bias, rows, GateScale(g), memory_.gates[g],
+                 ByteOf(g, &ByteProducts::input));
     });
     if (layer_.auxiliary == nullptr) return;
     load(*layer_.auxiliary);
@@ -185,7 +203,8 @@ class Cell {
       if (gate.recurrent_weights->rank() == 1) {
         AddDiagonal(*gate.recurrent_weights, *layer_.hidden, GateScale(g), gates[g]);
       } else {
-        AddProduct(*gate.recurrent_weights, nullptr, sequence_.batch, GateScale(g), gates[g]);
+        AddProduct(*gate.recurrent_weights, nullptr, sequence_.batch, GateScale(g), gates[g],
+                   ByteOf(g, &ByteProducts::recurrent));
       }
       if (g != kOutputGate) FinishGate(g, gates[g]);
     });
@@ -263,10 +282,9 @@ class Cell {
       return StoreHidden(hidden.data(), zero, Limits<T>(0, *layer_.hidden));
     }
 
-    if constexpr (kInteger) {
+    if (kInteger && !options_.byte_products) {
       // Before a projection, TFLite negates the zero point.
-      const Clamp range = {static_cast<float>(INT8_MIN + zero),
-                           static_cast<float>(INT8_MAX + zero)};
+      const Clamp range = ByteRange(-zero);
       for (float& steps : hidden) steps = Bounded(steps, range);
     }
     for (int64_t b = 0; b < sequence_.batch; ++b) {

@@ -73,6 +73,13 @@ float LoadRow(const TensorView& tensor, int64_t first, RowForm form, std::span<f
   return tensor.quantization().scale();
 }
 
+float ShareScale(const TensorView& weights, std::span<float> sums) {
+  const Quantization& table = weights.quantization();
+  if (!table.per_channel()) return table.scale();
+  for (size_t c = 0; c < sums.size(); ++c) sums[c] *= table.scales[c];
+  return 1;
+}
+
 void RecurrentMath::Multiply(const TensorView& weights, const float* x, int64_t rows,
                              float* sums) const {
   const int64_t channels = weights.shape[0];

@@ -29,13 +29,16 @@ float FitRow(RowForm form, std::span<float> row);
 // Fills `row` with the steps of a tensor's elements from `first` on, and returns their scale.
 float LoadRow(const TensorView& tensor, int64_t first, RowForm form, std::span<float> row);
 
+// Gives the sums that each row of `weights` made one scale, and returns it.
+float ShareScale(const TensorView& weights, std::span<float> sums);
+
 // The part that takes the time, which a faster kernel may replace.
 class RecurrentMath {
  public:
   virtual ~RecurrentMath() = default;
 
   // sums[r][c] is the sum over k of x[r][k] * weights[c][k], with the weights as they are stored.
-  // With integer weights, x holds whole numbers up to 255, and the exact sum is rounded once.
+  // With integer weights, x holds whole numbers, and the exact sum is rounded once.
   virtual void Multiply(const TensorView& weights, const float* x, int64_t rows, float* sums) const;
 
   // In place, and only for float nodes.

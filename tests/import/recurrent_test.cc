@@ -39,11 +39,22 @@ TEST_F(TfliteNode, ReadsAnLstmAndItsIntermediates) {
   }
   EXPECT_THAT(Imported<RecurrentAttributes>(),
               IsOkAnd(FieldsAre(kTanhActivation, 3, 4, true, false, false, false,
-                                ElementsAre(1, 2, 3, 4), 5, -7)));
+                                ElementsAre(1, 2, 3, 4), 5, -7, ::testing::Eq(std::nullopt))));
   node.intermediates[2] = 99;
   EXPECT_THAT(ImportGraph(), FailsWith(kInvalidArgument, "intermediate tensor 99 does not exist"));
-  node.intermediates.resize(12);
-  EXPECT_THAT(ImportGraph(), FailsWith(kUnimplemented, "gates have 8 bits"));
+}
+
+TEST_F(TfliteNode, ReadsThreeIntermediatesForEachGateOfBytes) {
+  wire::OperatorT& node = AddNode(Builtin::LSTM);
+  file.SetOptions<wire::LSTMOptionsT>();
+  for (int i = 1; i <= 12; ++i) {
+    node.intermediates.push_back(file.Tensor({0}, Int8(static_cast<float>(i), -i)));
+  }
+  ASSERT_OK_AND_ASSIGN(const RecurrentAttributes options, Imported<RecurrentAttributes>());
+  EXPECT_THAT(options.gate_scales, ElementsAre(1, 4, 7, 10));
+  EXPECT_EQ(options.hidden_scale, 0x1p-15F);
+  ASSERT_TRUE(options.byte_products.has_value());
+  EXPECT_THAT(options.byte_products->back(), FieldsAre(FieldsAre(11, -11), FieldsAre(12, -12)));
 }
 
 TEST_F(TfliteNode, ReadsTheOtherRecurrentOperators) {
@@ -51,9 +62,10 @@ TEST_F(TfliteNode, ReadsTheOtherRecurrentOperators) {
   auto& rnn = file.SetOptions<wire::BidirectionalSequenceRNNOptionsT>();
   rnn.merge_outputs = rnn.asymmetric_quantize_inputs = true;
   rnn.fused_activation_function = wire::ActivationFunctionType::RELU6;
-  EXPECT_THAT(Imported<RecurrentAttributes>(),
-              IsOkAnd(FieldsAre(CellActivation{.bounds = kRelu6Bounds}, 0, 0, false, true, true,
-                                false, ElementsAre(0, 0, 0, 0), 0, 0)));
+  EXPECT_THAT(
+      Imported<RecurrentAttributes>(),
+      IsOkAnd(FieldsAre(CellActivation{.bounds = kRelu6Bounds}, 0, 0, false, true, true, false,
+                        ElementsAre(0, 0, 0, 0), 0, 0, ::testing::Eq(std::nullopt))));
   AddNode(Builtin::LSTM);
   file.SetOptions<wire::LSTMOptionsT>().kernel_type = wire::LSTMKernelType::BASIC;
   EXPECT_TRUE(Imported<RecurrentAttributes>()->basic);

@@ -206,6 +206,38 @@ TEST_F(Stateful, AnIntegerLstmSaturatesItsInputBeforeAddingItsState) {
   EXPECT_THAT(Step<int8_t>(run, {100}), ElementsAre(0));
 }
 
+TEST_F(Stateful, AnLstmWithByteGatesSaturatesEachProduct) {
+  const TensorId w = builder.Constant<int8_t>({2, 1}, {1, 2}, {{1}, {0}});
+  const TensorId r = builder.Constant<int8_t>({2, 1}, {0, -127}, {{16}, {0}});
+  const TensorId b = builder.Constant<int32_t>({2}, {0, 0});
+  const TensorId p = builder.Constant<int8_t>({1, 2}, {0, 1}, {{1}, {0}});
+  const TensorId n = builder.Constant<int16_t>({2}, {1, 1}, {{1}, {0}});
+  const TensorId x = builder.Input({1, 1}, Int8(1));
+  const TensorId h = builder.Variable({1, 1}, Int8(0x1p-7F));
+  const TensorId c = builder.Variable({1, 2}, Int16(0x1p-15F));
+  std::vector<TensorId> operands = {x,  -1, w, w, w, -1, r, r, r,  -1, -1, -1,
+                                    -1, b,  b, b, p, -1, h, c, -1, n,  n,  n};
+  const auto two_steps = [&](ByteProducts products) -> Result<std::vector<int>> {
+    RecurrentAttributes options = {
+        .activation = kTanhActivation, .gate_scales = {1, 1, 1, 1}, .hidden_scale = 0x1p-15F};
+    options.byte_products.emplace().fill(products);
+    BATON_ASSIGN_OR_RETURN(Interpreter run, Load(kLstm, operands, options, {Int8(0x1p-7F)}));
+    return std::vector<int>{Step<int8_t>(run, {100})[0], Step<int8_t>(run, {100})[0]};
+  };
+  // The output is the second cell's. Its gates are normalized to the sign g of its sum less the
+  // first cell's, so c = s(g) c + s(-g) tanh(g), and the output is s(g) tanh(c).
+  // The sums are 100 and 127, and then 100 and 127 - 128.
+  EXPECT_THAT(two_steps({{1, 0}, {1, 0}}), IsOkAnd(ElementsAre(19, -16)));
+  // In the second step, 100 and 127 - 8.
+  EXPECT_THAT(two_steps({{1, 0}, {1, -120}}), IsOkAnd(ElementsAre(19, 32)));
+  // Always 27 and 27.
+  EXPECT_THAT(two_steps({{1, 100}, {1, 0}}), IsOkAnd(ElementsAre(0, 0)));
+  EXPECT_THAT(two_steps({{1, 0}, {0, 0}}), FailsWith(kInvalidArgument, "quantized intermediate"));
+  operands.resize(20);
+  EXPECT_THAT(two_steps({{1, 0}, {1, 0}}),
+              FailsWith(kInvalidArgument, "needs layer normalization"));
+}
+
 TEST_F(Stateful, AHybridRnnRoundsItsInputToAByte) {
   const std::vector<TensorId> operands = {builder.Input({1, 2}),
                                           builder.Constant<int8_t>({1, 2}, {0, 4}, {{0.25}, {0}}),
@@ -219,14 +251,28 @@ TEST_F(Stateful, AHybridRnnRoundsItsInputToAByte) {
   EXPECT_THAT(Step<float>(asymmetric, {255, 3.2F}), ElementsAre(3.5));
 }
 
+TEST_F(Stateful, AMatrixMayHaveAScaleForEachRowButNotForEachColumn) {
+  const auto load = [&](const Quantization& table) {
+    const TensorId w = builder.Constant<int8_t>({2, 2}, {1, 2, 3, 4}, table);
+    return Load(kRnn, {Real({1, 2}, {1, 1}), w, w, Real({2}, {0, 0}), builder.Variable({1, 2})},
+                {});
+  };
+  EXPECT_TRUE(load({{1, 2}, {0, 0}}).ok());
+  EXPECT_THAT(load({{1, 2}, {0, 0}, 1}), FailsWith(kUnimplemented, "or one for each row"));
+  EXPECT_THAT(load({{1, 2}, {0, 5}}), FailsWith(kUnimplemented, "input weights, not 5"));
+}
+
 TEST_F(Stateful, SvdfSumsWhatItsFiltersRemember) {
   const TensorId x = builder.Input({2, 1});
   const TensorId state = builder.Variable({2, 4});
   const Quantization half = {{0.5}, {0}};
+  const Quantization rows = {{0.5, 0.25}, {0, 0}};
   const std::pair<TensorId, TensorId> weights[] = {
       {Real({2, 1}, {1, -2}), Real({2, 2}, {10, 1, 3, 0})},
       {builder.Constant<int8_t>({2, 1}, {2, -4}, half),
-       builder.Constant<int8_t>({2, 2}, {20, 2, 6, 0}, half)}};
+       builder.Constant<int8_t>({2, 2}, {20, 2, 6, 0}, half)},
+      {builder.Constant<int8_t>({2, 1}, {2, -8}, rows),
+       builder.Constant<int8_t>({2, 2}, {20, 2, 12, 0}, rows)}};
   for (const auto& [features, times] : weights) {
     ASSERT_OK_AND_ASSIGN(Interpreter run,
                          Load(kSvdf, {x, features, times, Real({1}, {0.5}), state},

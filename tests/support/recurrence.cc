@@ -57,8 +57,8 @@ void RandomRecurrence::ChooseOptions() {
   options.projection_clip = random_.Pick({0.0F, 0.2F});
 }
 
-RandomRecurrence::Parameter RandomRecurrence::Draw(const Shape& shape, DataType type, float scale,
-                                                   float limit) {
+RandomRecurrence::Parameter RandomRecurrence::Draw(const Shape& shape, DataType type,
+                                                   const std::vector<float>& scales, float limit) {
   Parameter parameter;
   std::vector<std::byte> bytes;
   const auto append = [&](auto element, double real) {
@@ -66,7 +66,8 @@ RandomRecurrence::Parameter RandomRecurrence::Draw(const Shape& shape, DataType 
     bytes.insert(bytes.end(), stored.begin(), stored.end());
     parameter.reals.push_back(real);
   };
-  for (int64_t i = shape.elements(); i > 0; --i) {
+  for (int64_t i = 0; i < shape.elements(); ++i) {
+    const float scale = scales[i * std::ssize(scales) / shape.elements()];
     const float real = random_.Real(-limit, limit);
     const double steps_of_scale = std::round(real / scale);
     if (type == kFloat32) append(real, real);
@@ -74,7 +75,8 @@ RandomRecurrence::Parameter RandomRecurrence::Draw(const Shape& shape, DataType 
     if (type == kInt16) append(static_cast<int16_t>(steps_of_scale), steps_of_scale * scale);
     if (type == kInt32) append(static_cast<int32_t>(steps_of_scale), steps_of_scale * scale);
   }
-  const Encoding encoding = type == kFloat32 ? Encoding() : Encoding{type, {{scale}, {0}}};
+  const Encoding encoding =
+      type == kFloat32 ? Encoding() : Encoding{type, {scales, std::vector<int32_t>(scales.size())}};
   parameter.id = builder_.Constant(shape, encoding, bytes);
   return parameter;
 }
@@ -84,20 +86,29 @@ void RandomRecurrence::DrawLayers(int directions) {
   const DataType matrix_type = precision_ == Precision::kFloat ? kFloat32 : kInt8;
   const auto matrix = [&](int rows, int columns) {
     const float limit = random_.Real(0.7F, 1) / std::sqrt(static_cast<float>(columns));
-    return Draw({rows, columns}, matrix_type, limit / 127, limit);
+    std::vector<float> scales(random_.OneIn(4) ? rows : 1, limit / 127);
+    for (size_t row = 1; row < scales.size(); ++row) scales[row] *= random_.Real(1, 2);
+    return Draw({rows, columns}, matrix_type, scales, limit);
   };
   const auto vector = [&](DataType type) {
-    return Draw({cells}, integer ? kInt16 : type, 0.01F, 1);
+    return Draw({cells}, integer ? kInt16 : type, {0.01F}, 1);
   };
   const auto bias = [&](int size, const Parameter& weights, float input_scale) {
-    const float scale = builder_.encoding(weights.id).quantization.scale() * input_scale;
-    return Draw({size}, integer ? kInt32 : kFloat32, scale, 0.4F);
+    if (!integer) return Draw({size}, kFloat32, {1}, 0.4F);
+    std::vector<float> scales = builder_.encoding(weights.id).quantization.scales;
+    for (float& scale : scales) scale *= input_scale;
+    return Draw({size}, kInt32, scales, 0.4F);
   };
   const bool coupled = random_.OneIn(2);
   const bool peepholes = !is_rnn && random_.OneIn(2);
   const bool normalized = !is_rnn && directions == 1 && depth > 2 && random_.OneIn(2);
   const bool diagonal = !is_rnn && !integer && width == cells && random_.OneIn(3);
   const bool auxiliary = inputs.size() == 2 && random_.OneIn(2);
+  if (integer && normalized && width != cells && random_.OneIn(2)) {
+    options.byte_products.emplace().fill({{0.015F, 3}, {0.01F, -5}});
+    options.hidden_scale = 0x1p-15F;
+    options.hidden_zero_point = 0;
+  }
   layers.resize(directions);
   for (Layer& layer : layers) {
     for (int g = coupled ? kForgetGate : kInputGate; g < kGateCount; ++g) {
@@ -114,7 +125,7 @@ void RandomRecurrence::DrawLayers(int directions) {
     if (width == cells) continue;
     layer.projection = matrix(width, cells);
     if (random_.OneIn(2)) {
-      layer.projection_bias = bias(width, layer.projection, output_encoding.quantization.scale());
+      layer.projection_bias = bias(width, layer.projection, options.hidden_scale);
     }
   }
 }

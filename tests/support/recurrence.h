@@ -42,7 +42,8 @@ class RandomRecurrence {
 
  private:
   void ChooseOptions();
-  Parameter Draw(const Shape& shape, DataType type, float scale, float limit);
+  // It has one scale, or one for each row.
+  Parameter Draw(const Shape& shape, DataType type, const std::vector<float>& scales, float limit);
   void DrawLayers(int directions);
   std::vector<TensorId> RnnOperands();
   std::vector<TensorId> LstmOperands();

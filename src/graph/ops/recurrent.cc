@@ -42,30 +42,41 @@ Status CheckMatrix(const TensorView* tensor, Role role) {
   return InvalidArgument(role, " must be a matrix that is not empty, not ", tensor->shape);
 }
 
-Status CheckEncoding(const TensorView& tensor, Role role, TypeSet types) {
+// With `by_row`, a matrix may have a scale for each row.
+Status CheckEncoding(const TensorView& tensor, Role role, TypeSet types, bool by_row = false) {
   if (!types.contains(tensor.type())) {
     return Unimplemented("Baton takes ", role, " as ", types, ", not as ", tensor.type());
   }
-  if (!tensor.quantization().per_channel()) return {};
-  return Unimplemented("Baton takes one scale for ", role, ", not one for each channel");
+  const Quantization& table = tensor.quantization();
+  if (!table.per_channel()) return {};
+  if (!by_row)
+    return Unimplemented("Baton takes one scale for ", role, ", not one for each channel");
+  if (table.axis == 0 && table.block_size == 0 && std::ssize(table.scales) == tensor.shape[0])
+    return {};
+  return Unimplemented("Baton takes one scale for ", role, ", or one for each row");
 }
 
 Status CheckCentred(const TensorView& tensor, Role role) {
-  if (tensor.quantization().zero_point() == 0) return {};
-  return Unimplemented("Baton takes a zero point of 0 for ", role, ", not ",
-                       tensor.quantization().zero_point());
+  for (int32_t zero : tensor.quantization().zero_points) {
+    if (zero != 0) return Unimplemented("Baton takes a zero point of 0 for ", role, ", not ", zero);
+  }
+  return {};
 }
 
 // Of an optional operand.
-Status CheckOperand(const TensorView* tensor, Role role, TypeSet types, const Shape& shape) {
+Status CheckOperand(const TensorView* tensor, Role role, TypeSet types, const Shape& shape,
+                    bool by_row = false) {
   if (tensor == nullptr) return {};
-  if (tensor->shape == shape) return CheckEncoding(*tensor, role, types);
+  if (tensor->shape == shape) return CheckEncoding(*tensor, role, types, by_row);
   return InvalidArgument(role, " must be ", shape, ", not ", tensor->shape);
 }
 
+// An integer bias has the scales of its weights, so its own are never read.
 Status CheckParameter(const TensorView* tensor, Role role, TypeSet types, const Shape& shape) {
-  BATON_RETURN_IF_ERROR(CheckOperand(tensor, role, types, shape));
-  return tensor != nullptr ? CheckCentred(*tensor, role) : Status();
+  if (tensor == nullptr) return {};
+  const bool by_row = tensor->type() == kInt32 || (shape.rank() == 2 && tensor->type() != kInt16);
+  BATON_RETURN_IF_ERROR(CheckOperand(tensor, role, types, shape, by_row));
+  return CheckCentred(*tensor, role);
 }
 
 // As in TFLite, only its size matters.
@@ -137,10 +148,19 @@ Status CheckSequence(const Operands& node, const TensorView* sequence, Role role
 }
 
 Status CheckIntermediates(const RecurrentLayer& layer, const RecurrentAttributes& options) {
-  const auto usable = [](float scale) { return scale > 0 && std::isfinite(scale); };
-  bool complete = usable(options.hidden_scale) && std::in_range<int8_t>(options.hidden_zero_point);
+  const auto usable = [](ByteProducts::Encoding byte) {
+    return byte.scale > 0 && std::isfinite(byte.scale) && std::in_range<int8_t>(byte.zero_point);
+  };
+  bool complete = usable({options.hidden_scale, options.hidden_zero_point});
   for (int g = 0; g < kGateCount; ++g) {
-    complete &= layer.gates[g].norm == nullptr || usable(options.gate_scales[g]);
+    const RecurrentLayer::Gate& gate = layer.gates[g];
+    complete &= gate.norm == nullptr || usable({options.gate_scales[g]});
+    if (!options.byte_products || !gate.exists()) continue;
+    if (gate.norm == nullptr || layer.projection == nullptr) {
+      return InvalidArgument("an LSTM with 8-bit gates needs layer normalization and a projection");
+    }
+    const ByteProducts& products = (*options.byte_products)[g];
+    complete &= usable(products.input) && usable(products.recurrent);
   }
   if (!complete) return InvalidArgument("an integer LSTM needs quantized intermediate tensors");
   if (options.activation == kTanhActivation) return {};

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "graph/attributes.h"
 #include "graph/operands.h"
@@ -23,6 +24,17 @@ inline constexpr CellActivation kTanhActivation = {CellActivation::Curve::kTanh}
 // An LSTM's gates, in the order of its operands. An RNN has only the cell gate.
 enum GateIndex { kInputGate, kForgetGate, kCellGate, kOutputGate, kGateCount };
 
+// The encodings of the two products inside a gate, where each is rounded to int8 before their sum.
+struct ByteProducts {
+  struct Encoding {
+    float scale = 0;
+    int32_t zero_point = 0;
+  };
+
+  Encoding input = {};
+  Encoding recurrent = {};
+};
+
 // The RNNs and the LSTMs.
 struct RecurrentAttributes {
   CellActivation activation = {};
@@ -43,6 +55,8 @@ struct RecurrentAttributes {
   std::array<float, kGateCount> gate_scales = {};
   float hidden_scale = 0;
   int32_t hidden_zero_point = 0;
+  // Only in TFLite's "8x8_8" LSTM. Its hidden state has 16 bits before the projection, and not 8.
+  std::optional<std::array<ByteProducts, kGateCount>> byte_products = {};
 };
 
 struct SvdfAttributes {

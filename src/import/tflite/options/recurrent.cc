@@ -1,5 +1,7 @@
 #include "graph/ops/recurrent.h"
 
+#include <vector>
+
 #include "import/tflite/options/readers.h"
 
 namespace baton::tflite {
@@ -16,19 +18,33 @@ Result<CellActivation> ReadCellActivation(const Options& options) {
   return CellActivation{.bounds = bounds};
 }
 
-// Four for the gates and one for the hidden state. They hold no elements.
+// Intermediate tensors hold only encodings. There are four for the gates and one for the hidden
+// state, or else three for each gate: its sum and its two products.
 Status ReadIntermediates(const StoredNode& stored, RecurrentAttributes& attributes) {
   const std::span ids = Values(stored.node.intermediates());
-  if (ids.size() == 12) return Unimplemented("Baton lacks LSTMs whose gates have 8 bits");
-  if (ids.size() != kGateCount + 1) return {};
-  for (int i = 0; i <= kGateCount; ++i) {
-    if (ids[i] < 0 || ids[i] >= std::ssize(stored.graph.tensors)) {
-      return InvalidArgument("its intermediate tensor ", ids[i], " does not exist");
+  const bool has_products = std::ssize(ids) == int64_t{3} * kGateCount;
+  if (!has_products && ids.size() != kGateCount + 1) return {};
+  std::vector<ByteProducts::Encoding> encodings;
+  for (TensorId id : ids) {
+    if (id < 0 || id >= std::ssize(stored.graph.tensors)) {
+      return InvalidArgument("its intermediate tensor ", id, " does not exist");
     }
-    const Quantization& table = stored.graph.tensors[ids[i]].quantization;
+    const Quantization& table = stored.graph.tensors[id].quantization;
+    encodings.emplace_back();
     if (table.empty() || table.zero_points.empty()) continue;
-    (i < kGateCount ? attributes.gate_scales[i] : attributes.hidden_scale) = table.scale();
-    if (i == kGateCount) attributes.hidden_zero_point = table.zero_point();
+    encodings.back() = {table.scale(), table.zero_point()};
+  }
+  if (has_products) {
+    auto& products = attributes.byte_products.emplace();
+    for (int g = 0; g < kGateCount; ++g) {
+      attributes.gate_scales[g] = encodings[3 * g].scale;
+      products[g] = {encodings[3 * g + 1], encodings[3 * g + 2]};
+    }
+    attributes.hidden_scale = 0x1p-15F;
+  } else {
+    for (int g = 0; g < kGateCount; ++g) attributes.gate_scales[g] = encodings[g].scale;
+    attributes.hidden_scale = encodings.back().scale;
+    attributes.hidden_zero_point = encodings.back().zero_point;
   }
   return {};
 }
