@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "graph/ops/convolution.h"
 #include "graph/ops/weights.h"
 #include "kernels/cpu/encoding.h"
 #include "kernels/cpu/filter.h"
@@ -207,6 +208,7 @@ class HybridStep final : public Step {
 bool TakesHybrid(const Operands& node) {
   const TensorView& weights = node.input(1);
   if (!IsHybrid(node) || !HasConstantWeights(node)) return false;
+  if (node.attributes<FullyConnectedAttributes>().int4_inputs) return false;
   const ProductShape shape(node);
   return shape.batch.rank() == 0 && !shape.transpose_a &&
          BlockSize(weights, shape) <= kMaxBlockDepth &&

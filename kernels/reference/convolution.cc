@@ -3,10 +3,13 @@
 #include "graph/ops/convolution.h"
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 #include "graph/ops/convolution_nd.h"
 #include "graph/ops/matmul.h"
 #include "graph/window.h"
+#include "kernels/reference/elements.h"
 #include "kernels/reference/families.h"
 #include "kernels/reference/pixels.h"
 #include "kernels/reference/walk.h"
@@ -89,13 +92,53 @@ Status ConvolveVolume(const Operands& node) {
   return {};
 }
 
+// Replaces each number with the one that its int4 element would stand for.
+void RoundToInt4(std::span<float> block, float dilation) {
+  float largest = 0;
+  for (float x : block) largest = std::max(largest, std::abs(x));
+  const float step = largest / (7 + dilation);
+  const float scale = step > 0 ? std::exp2(std::ceil(std::log2(step))) : 1;
+  for (float& x : block) x = Clamped(std::nearbyint(x / scale), {-8, 7}) * scale;
+}
+
+Status FullyConnectedOnInt4(const Operands& node, const Int4Inputs& form) {
+  const TensorView& weights = node.input(1);
+  const int64_t outputs = weights.shape[0];
+  const int64_t depth = weights.shape[1];
+  const std::span x(node.scratch().Take<float>(depth), depth);
+  const RealWriter y(node.output(), node.attributes<FullyConnectedAttributes>().activation);
+  for (int64_t row = 0; row < node.input(0).elements() / depth; ++row) {
+    std::copy_n(node.input(0).as<float>() + row * depth, depth, x.begin());
+    for (int64_t k = 0; k < depth; k += Int4Inputs::kBlockSize) {
+      RoundToInt4(x.subspan(k, Int4Inputs::kBlockSize), form.dilation);
+    }
+    for (int64_t c = 0; c < outputs; ++c) {
+      double sum = 0;
+      for (int64_t k = 0; k < depth; ++k) {
+        sum += x[k] * (LoadInteger(weights, c * depth + k) + double{form.weight_offset});
+      }
+      const float bias = node.has_input(2) ? node.input(2).as<float>()[c] : 0;
+      y.Set(row * outputs + c, static_cast<float>(sum * weights.quantization().scale(c) + bias));
+    }
+  }
+  return {};
+}
+
+int64_t FullyConnectedScratchBytes(const Operands& node) {
+  return node.attributes<FullyConnectedAttributes>().int4_inputs
+             ? node.input(1).shape[1] * int64_t{sizeof(float)}
+             : WeightedSum::ScratchBytes(node);
+}
+
 Status FullyConnected(const Operands& node) {
+  const auto& options = node.attributes<FullyConnectedAttributes>();
+  if (options.int4_inputs) return FullyConnectedOnInt4(node, *options.int4_inputs);
   const int64_t outputs = node.input(1).shape[0];
   const int64_t depth = node.input(1).shape[1];
   const int64_t rows = node.input(0).elements() / depth;
   const int block_size = node.input(1).quantization().block_size;
   const int64_t block = block_size != 0 ? block_size : depth;
-  WeightedSum sum(node, node.attributes<FullyConnectedAttributes>().activation);
+  WeightedSum sum(node, options.activation);
   for (int64_t row = 0; row < rows; ++row) {
     sum.StartRow({row * depth}, depth);
     for (int64_t c = 0, group = 0; c < outputs; ++c) {
@@ -146,7 +189,7 @@ constexpr Kernel kConvolutionKernels[] = {
     {Op::kConv3DTranspose, ConvolveVolume, WeightedSum::ScratchBytes},
     {Op::kDensify, Densify},
     {Op::kDepthwiseConv2D, Convolve, WeightedSum::ScratchBytes},
-    {Op::kFullyConnected, FullyConnected, WeightedSum::ScratchBytes},
+    {Op::kFullyConnected, FullyConnected, FullyConnectedScratchBytes},
     {Op::kTransposeConv, ConvolveVolume, WeightedSum::ScratchBytes},
 };
 

@@ -1,3 +1,5 @@
+#include "graph/ops/scattering.h"
+
 #include <algorithm>
 #include <functional>
 
@@ -42,15 +44,27 @@ Status ScatterNd(const Operands& node) {
   }
 }
 
-// As in TFLite, the indices may come in any order, and the last of equal ones wins.
+Status CheckOrder(const Positions& places, int64_t count) {
+  for (int64_t i = 1; i < count; ++i) {
+    if (places[i] > places[i - 1]) continue;
+    return InvalidArgument("validate_indices is set, and entry ", i, " of the indices ",
+                           places[i] == places[i - 1] ? "repeats" : "belongs before", " entry ",
+                           i - 1);
+  }
+  return {};
+}
+
 Status SparseToDense(const Operands& node) {
   const TensorView& indices = node.input(0);
   const TensorView& values = node.input(2);
   const TensorView& output = node.output();
   const Positions places(indices, output.shape.dims());
   BATON_RETURN_IF_ERROR(places.Check());
-  Fill(output.shape, &node.input(3), {output});
   const int64_t count = indices.rank() > 0 ? indices.shape[0] : 1;
+  if (node.attributes<SparseToDenseAttributes>().ordered) {
+    BATON_RETURN_IF_ERROR(CheckOrder(places, count));
+  }
+  Fill(output.shape, &node.input(3), {output});
   WithRunCopier(values, output, 1, [&](auto copy) {
     for (int64_t i = 0; i < count; ++i) copy(values.rank() > 0 ? i : 0, places[i]);
   });

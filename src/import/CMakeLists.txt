@@ -14,6 +14,7 @@ if(BATON_IMPORT_TFLITE)
     tflite/options/elementwise.cc
     tflite/options/interpreted.cc
     tflite/options/movement.cc
+    tflite/options/option_map.cc
     tflite/options/random.cc
     tflite/options/recurrent.cc
     tflite/options/reduce_window.cc

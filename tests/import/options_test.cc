@@ -8,6 +8,7 @@
 #include "graph/ops/rearranging.h"
 #include "graph/ops/reduction.h"
 #include "graph/ops/reshape.h"
+#include "graph/ops/scattering.h"
 #include "tests/import/fixture.h"
 
 namespace baton::test {
@@ -80,7 +81,14 @@ TEST_F(TfliteOptions, ReadsFullyConnected) {
   options.keep_num_dims = true;
   options.fused_activation_function = Activation::RELU;
   EXPECT_THAT(Imported<FullyConnectedAttributes>(),
-              IsOkAnd(FieldsAre(true, Clamp{.min = 0}, false)));
+              IsOkAnd(FieldsAre(true, Clamp{.min = 0}, false, ::testing::Eq(std::nullopt))));
+}
+
+TEST_F(TfliteOptions, ReadsWhetherToValidateIndices) {
+  auto& options = AddNode<wire::SparseToDenseOptionsT>(Builtin::SPARSE_TO_DENSE);
+  EXPECT_THAT(Imported<SparseToDenseAttributes>(), IsOkAnd(FieldsAre(false)));
+  options.validate_indices = true;
+  EXPECT_THAT(Imported<SparseToDenseAttributes>(), IsOkAnd(FieldsAre(true)));
 }
 
 TEST_F(TfliteOptions, ReadsTheActivationOfArithmetic) {
@@ -243,9 +251,6 @@ TEST_F(TfliteOptions, RefusesAFusedActivationOnConcatenation) {
 
 TEST_F(TfliteOptions, RefusesWeightsInAnotherFormat) {
   auto& options = AddNode<wire::FullyConnectedOptionsT>(Builtin::FULLY_CONNECTED);
-  options.quant_spec = {1};
-  EXPECT_THAT(ImportGraph(), FailsWith(kUnimplemented, "quant_spec"));
-  options.quant_spec = {};
   options.weights_format = wire::FullyConnectedOptionsWeightsFormat{2};
   EXPECT_THAT(ImportGraph(), FailsWith(kInvalidArgument, "format has the unknown code 2"));
 }

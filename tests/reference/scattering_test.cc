@@ -1,3 +1,5 @@
+#include "graph/ops/scattering.h"
+
 #include "tests/support/run_op.h"
 
 namespace baton::test {
@@ -36,6 +38,21 @@ TEST(SparseToDense, PlacesOneValueOrOneForEachIndex) {
   EXPECT_THAT(run(one, {2}, one), Gives(Int32s({2}, {9, 1})));
   EXPECT_THAT(run(one, {1}, one), Refuses(kInvalidArgument, "index 1 is outside"));
   EXPECT_THAT(run(one, {2, 2}, one), Refuses(kInvalidArgument, "must be [1,2]"));
+}
+
+TEST(SparseToDense, ChecksTheOrderOnlyIfAsked) {
+  const auto run = [](const Numbers& indices, bool ordered) {
+    return RunOp(
+        kSparseToDense,
+        {Int32s({3, 2}, indices), Indices({2, 2}), Int32s({3}, {1, 2, 3}), Int32s({}, {9})},
+        SparseToDenseAttributes{ordered});
+  };
+  EXPECT_THAT(run({0, 0, 0, 1, 1, 0}, true), Gives(Int32s({2, 2}, {1, 2, 3, 9})));
+  EXPECT_THAT(run({1, 0, 0, 1, 1, 0}, false), Gives(Int32s({2, 2}, {9, 2, 3, 9})));
+  EXPECT_THAT(run({0, 0, 1, 0, 0, 1}, true),
+              Refuses(kInvalidArgument, "entry 2 of the indices belongs before entry 1"));
+  EXPECT_THAT(run({0, 1, 0, 1, 1, 0}, true),
+              Refuses(kInvalidArgument, "entry 1 of the indices repeats entry 0"));
 }
 
 TEST(OneHot, TurnsNothingOnForAnIndexOutsideTheDepth) {

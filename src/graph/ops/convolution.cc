@@ -59,21 +59,35 @@ Status DepthwiseConv2D(const Operands& node) {
   return SetConvOutput(node, 3);
 }
 
+Status CheckInt4Inputs(const Operands& node) {
+  const TensorView& weights = node.input(1);
+  const Quantization& table = weights.quantization();
+  if (!IsHybrid(node) || table.block_size != 0 ||
+      std::ranges::any_of(table.zero_points, [](int32_t zero) { return zero != 0; })) {
+    return InvalidArgument(
+        "its quant_spec needs a float32 input, and integer weights without blocks or zero points");
+  }
+  if (weights.shape[1] % Int4Inputs::kBlockSize == 0) return {};
+  return InvalidArgument("its quant_spec cuts rows into blocks of ", Int4Inputs::kBlockSize,
+                         ", but they have ", Counted(weights.shape[1], "element"));
+}
+
 // The weights are [outputs, depth], and the input is read as rows of that depth.
 Status FullyConnected(const Operands& node) {
   BATON_RETURN_IF_ERROR(CheckRank(node, 1, 2));
   const Shape& input = node.input(0).shape;
   const Shape& weights = node.input(1).shape;
   const int64_t depth = weights[1];
-  const bool keep_dims = node.attributes<FullyConnectedAttributes>().keep_dims;
+  const auto& options = node.attributes<FullyConnectedAttributes>();
   if (depth == 0 || input.elements() % depth != 0 ||
-      (keep_dims && (input.rank() == 0 || input.back() != depth))) {
+      (options.keep_dims && (input.rank() == 0 || input.back() != depth))) {
     return InvalidArgument("the input ", input, " is not made of rows of ", depth,
                            ", which the weights ", weights, " take");
   }
   Shape& output = node.output().shape;
-  output = keep_dims ? input : Shape{input.elements() / depth, depth};
+  output = options.keep_dims ? input : Shape{input.elements() / depth, depth};
   output.back() = weights[0];
+  if (options.int4_inputs) BATON_RETURN_IF_ERROR(CheckInt4Inputs(node));
   return CheckWeights(
       node, 0, kQuantizedTypes.contains(node.input(0).type()) ? kQuantizedTypes : kFloatType);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "graph/operands.h"
 
@@ -17,12 +18,23 @@ struct ConvAttributes {
   int64_t input_channels = 0;
 };
 
+// A hybrid node's input as int4, in blocks that each have a power of two for a scale: the least
+// that maps their largest magnitude to at most 7 + `dilation`.
+struct Int4Inputs {
+  static constexpr int kBlockSize = 32;
+
+  float dilation = 0;
+  float weight_offset = 0;  // Added to each stored weight, before its scale.
+};
+
 struct FullyConnectedAttributes {
   // Keeps the input's leading axes, which are otherwise flattened into one.
   bool keep_dims = false;
   Clamp activation = {};
   // A hybrid node gives each row of its input a zero point as well as a scale.
   bool asymmetric_inputs = false;
+  // If present, this replaces the rows of int8.
+  std::optional<Int4Inputs> int4_inputs = {};
 };
 
 // How output channel c finds its inputs and weights. It reads the `depth` input channels of group

@@ -1,6 +1,7 @@
 #include "import/tflite/tensors.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/errors.h"
 #include "graph/types.h"
@@ -78,6 +79,22 @@ Status ReadConstant(File& file, uint32_t buffer, Source source, TensorInfo& tens
     // The buffer of a constant without elements looks like no buffer.
     BATON_ASSIGN_OR_RETURN(tensor.constant, SharedBytes::CopyOf({}));
   }
+  return {};
+}
+
+// Four int2 elements share a byte, the first in its low bits. Baton holds them as int4.
+Status WidenInt2(File& file, const wire::Tensor& stored, TensorInfo& tensor) {
+  if (!tensor.constant || stored.sparsity() != nullptr) {
+    return Unimplemented("Baton has the type INT2 only for dense constants");
+  }
+  const SharedBytes narrow = *tensor.constant;
+  BATON_RETURN_IF_ERROR(file.CountCopy(2 * narrow.size()));
+  BATON_ASSIGN_OR_RETURN(Buffer wide, Buffer::Allocate(2 * narrow.size()));
+  for (int64_t i = 0; i < 4 * narrow.size(); ++i) {
+    const int bits = std::to_integer<int>(narrow.data()[i / 4]) >> (i % 4 * 2) & 3;
+    wide.data()[i / 2] |= static_cast<std::byte>((((bits ^ 2) - 2) & 0xF) << (i % 2 * 4));
+  }
+  tensor.constant = SharedBytes(std::move(wide));
   return {};
 }
 
@@ -176,7 +193,8 @@ Status ReadTensor(File& file, const wire::SubGraph& subgraph, TensorId id, Sourc
                   TensorInfo& tensor) {
   const wire::Tensor& stored = *subgraph.tensors()->Get(id);
   BATON_RETURN_IF_ERROR(CheckFeatures(stored));
-  BATON_ASSIGN_OR_RETURN(tensor.type, ReadType(stored.type()));
+  const bool is_int2 = stored.type() == wire::TensorType::INT2;
+  BATON_ASSIGN_OR_RETURN(tensor.type, ReadType(is_int2 ? wire::TensorType::INT4 : stored.type()));
   tensor.shape = ToShape(stored.shape());
   tensor.has_open_dimensions = std::ranges::count(Values(stored.shape_signature()), -1) > 0;
   // The caller supplies an input, even if the file stores a value for it.
@@ -184,6 +202,7 @@ Status ReadTensor(File& file, const wire::SubGraph& subgraph, TensorId id, Sourc
     tensor.is_variable = stored.is_variable() && source == Source::kNone;
     BATON_RETURN_IF_ERROR(ReadConstant(file, stored.buffer(), source, tensor));
   }
+  if (is_int2) BATON_RETURN_IF_ERROR(WidenInt2(file, stored, tensor));
   if (stored.sparsity() != nullptr) {
     if (source != Source::kNone || tensor.is_variable) {
       return Unimplemented("Baton lacks sparse tensors that are not constants");

@@ -1,8 +1,13 @@
 #include "graph/ops/convolution.h"
 
+#include <cmath>
+#include <string>
+#include <utility>
+
 #include "graph/ops/convolution_nd.h"
 #include "graph/ops/image.h"
 #include "graph/ops/matmul.h"
+#include "import/tflite/options/option_map.h"
 #include "import/tflite/options/readers.h"
 #include "import/tflite/weight_formats.h"
 
@@ -69,28 +74,57 @@ Status ReadTransposed(const StoredNode& stored, Node& node) {
   return Read<kConvert>(stored, node);
 }
 
-// Makes the node's fused TANH a node of its own.
-Status SplitOffTanh(const StoredNode& stored, Node& node) {
+// Makes a fused TANH or SIGN_BIT nodes of its own.
+Status SplitOffActivation(wire::ActivationFunctionType activation, const StoredNode& stored,
+                          Node& node) {
   std::vector<TensorInfo>& tensors = stored.graph.tensors;
   const TensorId output = node.outputs.empty() ? kNoTensor : node.outputs.front();
   if (output < 0 || output >= std::ssize(tensors) || tensors[output].type != DataType::kFloat32) {
-    return Unimplemented("Baton has the fused activation TANH only for a float32 output");
+    return Unimplemented("Baton has the fused activation ",
+                         EnumNameActivationFunctionType(activation), " only for a float32 output");
   }
-  node.outputs.front() = static_cast<TensorId>(tensors.size());
-  tensors.emplace_back();
-  stored.followers.push_back({.op = Op::kTanh,
-                              .inputs = {node.outputs.front()},
-                              .outputs = {output},
-                              .origins = node.origins});
+  const auto add = [&](TensorInfo tensor) {
+    tensors.push_back(std::move(tensor));
+    return static_cast<TensorId>(tensors.size() - 1);
+  };
+  const auto follow = [&](Op op, std::vector<TensorId> inputs, TensorId result) {
+    stored.followers.push_back(
+        {.op = op, .inputs = std::move(inputs), .outputs = {result}, .origins = node.origins});
+  };
+  const TensorId sums = node.outputs.front() = add({});
+  if (activation == wire::ActivationFunctionType::TANH) {
+    follow(Op::kTanh, {sums}, output);
+    return {};
+  }
+  BATON_ASSIGN_OR_RETURN(Buffer zero, Buffer::Allocate(sizeof(float)));
+  const TensorId negative = add({.type = DataType::kBool});
+  follow(Op::kLess, {sums, add({.constant = SharedBytes(std::move(zero))})}, negative);
+  follow(Op::kCast, {negative}, output);
   return {};
 }
 
+Result<Int4Inputs> ReadQuantSpec(std::span<const std::byte> bytes, File& file) {
+  BATON_ASSIGN_OR_RETURN(OptionMap map, OptionMap::Read(bytes, file));
+  const std::string name = map.String("spec");
+  BATON_RETURN_IF_ERROR(map.status());
+  const bool centred = name == "cint2_fp32_int4_e8m0_drq";
+  if (!centred && name != "int2_fp32_int4_e8m0_drq") {
+    return Unimplemented("Baton lacks the quant_spec ", Quoted(name));
+  }
+  const float dilation = map.Float("act_dilation");
+  BATON_RETURN_IF_ERROR(map.status());
+  if (dilation < 0 || !std::isfinite(dilation)) {
+    return InvalidArgument("its act_dilation is ", dilation, ", but must be finite and 0 or more");
+  }
+  return Int4Inputs{.dilation = dilation, .weight_offset = centred ? 0.5F : 0};
+}
+
 Status ReadFullyConnected(const StoredNode& stored, Node& node) {
+  using Activation = wire::ActivationFunctionType;
   using Format = wire::FullyConnectedOptionsWeightsFormat;
   BATON_RETURN_IF_ERROR(RelabelHybridWeights(stored, node));
   const auto* options = Find<wire::FullyConnectedOptions>(stored.node);
   if (options == nullptr) return {};
-  if (Size(options->quant_spec()) > 0) return Unimplemented("Baton lacks the option quant_spec");
   if (options->weights_format() == Format::SHUFFLED4x16INT8) {
     BATON_RETURN_IF_ERROR(UnshuffleWeights(stored, node));
   } else if (options->weights_format() != Format::DEFAULT) {
@@ -100,8 +134,12 @@ Status ReadFullyConnected(const StoredNode& stored, Node& node) {
   FullyConnectedAttributes attributes = {
       .keep_dims = options->keep_num_dims(),
       .asymmetric_inputs = options->asymmetric_quantize_inputs()};
-  if (options->fused_activation_function() == wire::ActivationFunctionType::TANH) {
-    BATON_RETURN_IF_ERROR(SplitOffTanh(stored, node));
+  if (const std::span spec = std::as_bytes(Values(options->quant_spec())); !spec.empty()) {
+    BATON_ASSIGN_OR_RETURN(attributes.int4_inputs, ReadQuantSpec(spec, stored.file));
+  }
+  const Activation activation = options->fused_activation_function();
+  if (activation == Activation::TANH || activation == Activation::SIGN_BIT) {
+    BATON_RETURN_IF_ERROR(SplitOffActivation(activation, stored, node));
   } else {
     BATON_ASSIGN_OR_RETURN(attributes.activation, ReadActivation(*options));
   }

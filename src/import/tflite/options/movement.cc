@@ -6,6 +6,7 @@
 #include "graph/ops/padding.h"
 #include "graph/ops/rearranging.h"
 #include "graph/ops/reshape.h"
+#include "graph/ops/scattering.h"
 #include "import/tflite/options/readers.h"
 
 namespace baton::tflite {
@@ -86,6 +87,10 @@ Result<Attributes> SparseLookup(const wire::EmbeddingLookupSparseOptions& option
                          static_cast<int>(options.combiner()));
 }
 
+Result<Attributes> SparseToDense(const wire::SparseToDenseOptions& options) {
+  return SparseToDenseAttributes{.ordered = options.validate_indices()};
+}
+
 Result<Attributes> Reshape(const wire::ReshapeOptions& options) {
   if (options.new_shape() == nullptr) return ReshapeAttributes();
   return ReshapeAttributes{.shape = ToShape(options.new_shape())};
@@ -128,6 +133,7 @@ constexpr Reader kMovement[] = {
     {Op::kReverseSequence, Read<ReverseSequence>},
     {Op::kShape, Read<ShapeOf>},
     {Op::kSpaceToDepth, Read<DepthBlock<wire::SpaceToDepthOptions>>},
+    {Op::kSparseToDense, Read<SparseToDense>},
     {Op::kSplit, Read<Split<wire::SplitOptions>>},
     {Op::kSplitV, Read<Split<wire::SplitVOptions>>},
     {Op::kSqueeze, Read<Squeeze>},
