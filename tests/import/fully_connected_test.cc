@@ -56,7 +56,7 @@ class Int2Product : public TfliteTest {
 TEST_F(Int2Product, IsHybridWithoutASpec) {
   EXPECT_THAT(Multiply({127, 10, 5, 2}), IsOkAnd(ElementsAre(-262, -31)));
   file.buffer(weights).data.clear();
-  EXPECT_THAT(ImportGraph(), FailsWith(kUnimplemented, "INT2 only for dense constants"));
+  EXPECT_THAT(ImportGraph(), FailsWith(kUnimplemented, "INT2, except in dense constants"));
 }
 
 TEST_F(Int2Product, TakesTheSignBit) {

@@ -85,7 +85,7 @@ Status ReadConstant(File& file, uint32_t buffer, Source source, TensorInfo& tens
 // Four int2 elements share a byte, the first in its low bits. Baton holds them as int4.
 Status WidenInt2(File& file, const wire::Tensor& stored, TensorInfo& tensor) {
   if (!tensor.constant || stored.sparsity() != nullptr) {
-    return Unimplemented("Baton has the type INT2 only for dense constants");
+    return Unimplemented("Baton lacks the type INT2, except in dense constants");
   }
   const SharedBytes narrow = *tensor.constant;
   BATON_RETURN_IF_ERROR(file.CountCopy(2 * narrow.size()));
