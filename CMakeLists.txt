@@ -26,6 +26,7 @@ add_subdirectory(src/import)
 add_subdirectory(src/backend)
 add_subdirectory(kernels/micro)
 add_subdirectory(kernels/cpu)
+add_subdirectory(delegates)
 add_subdirectory(src/runtime)
 add_subdirectory(src/inspect)
 

@@ -48,6 +48,18 @@ if(NOT TARGET flatbuffers::flatbuffers) # Only its installed package has these n
   add_executable(flatbuffers::flatc ALIAS flatc)
 endif()
 
+# Only its header is used, and few systems package it for CMake.
+find_path(BATON_XXHASH_DIR xxhash.h)
+if(NOT BATON_XXHASH_DIR)
+  message(NOTICE "The system has no xxHash; fetching its header")
+  FetchContent_Declare(xxhash
+    URL https://github.com/Cyan4973/xxHash/archive/v0.8.2.tar.gz SOURCE_SUBDIR download-only)
+  FetchContent_MakeAvailable(xxhash)
+  set(BATON_XXHASH_DIR ${xxhash_SOURCE_DIR})
+endif()
+add_library(baton_xxhash INTERFACE)
+target_include_directories(baton_xxhash SYSTEM INTERFACE ${BATON_XXHASH_DIR})
+
 if(BATON_BUILD_CLI)
   baton_dependency(CLI11 https://github.com/CLIUtils/CLI11/archive/v2.4.1.tar.gz)
   baton_dependency(nlohmann_json https://github.com/nlohmann/json/archive/v3.11.3.tar.gz)

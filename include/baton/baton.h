@@ -7,6 +7,7 @@
 #include "baton/delegate.h"
 #include "baton/inspect.h"
 #include "baton/interpreter.h"
+#include "baton/log.h"
 #include "baton/metadata.h"
 #include "baton/model.h"
 #include "baton/status.h"

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "baton/export.h"
+#include "baton/status.h"
 
 namespace baton {
 
@@ -18,5 +22,19 @@ BATON_API Delegate CpuDelegate();
 
 // The plain, slow kernels that define what each operator means.
 BATON_API Delegate ReferenceDelegate();
+
+enum class Precision { kFloat32 = 0, kFloat16 = 1 };
+
+struct DelegateOptions {
+  // The least that float arithmetic may have. A delegate is free to use more.
+  Precision precision = Precision::kFloat32;
+  // What only some delegates have. A key that none of those being opened knows is an error.
+  std::map<std::string, std::string> settings = {};
+};
+
+// Delegates by the names that the command's --delegate takes: "cpu", "reference", or the path of a
+// plugin. "auto" stands for every accelerator that this machine has, for ChooseFastest to time.
+BATON_API Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& names,
+                                                      const DelegateOptions& options = {});
 
 }  // namespace baton

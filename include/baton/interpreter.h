@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "baton/delegate.h"
 #include "baton/export.h"
+#include "baton/log.h"
 #include "baton/model.h"
 #include "baton/status.h"
 #include "baton/tensor.h"
@@ -20,6 +22,12 @@ struct InterpreterOptions {
   // The CPU threads that a run may use, the caller's included. 0 takes one for each core that the
   // process may run on, up to 4. Results do not depend on the count.
   int threads = 0;
+  // If false, work that the delegates leave to the CPU, or fail at, is an error that lists each
+  // node and its reason.
+  bool allow_fallback = true;
+  // The entry point to start with, if not the main graph.
+  std::optional<std::string> signature = {};
+  Logger log = {};
 };
 
 // The shape that one input is to have.
@@ -34,7 +42,9 @@ struct InputShape {
 // on several threads at once, give each its own interpreter.
 class BATON_API Interpreter {
  public:
-  // Packs the weights and allocates all the memory that runs need. Inputs start as zero bytes.
+  // Hands nodes to the delegates, packs the weights of the rest, and allocates all the memory that
+  // runs need. Inputs start as zero bytes. A node that a delegate refuses, or fails to compile,
+  // goes to the next.
   //
   // A file that leaves some of its inputs' dimensions open may not work with the shapes that it
   // declares. Its tensors then have no memory, and Invoke fails, until a Resize succeeds.
@@ -66,7 +76,8 @@ class BATON_API Interpreter {
   Status Resize(const std::vector<InputShape>& shapes);
 
   // Computes the outputs, and leaves the inputs as they are. After a failure the interpreter can
-  // run again, though its state may be part of the way through a run.
+  // run again, though its state may be part of the way through a run. If a delegate failed, the
+  // next run gives that partition to the next backend.
   //
   // Once it has run, it allocates nothing while shapes stay the same, and with one thread it takes
   // no lock and makes no system call. Without state or shapes that depend on data, nor does the

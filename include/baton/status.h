@@ -18,6 +18,7 @@ enum class StatusCode {
   kResourceExhausted = 3,  // Memory ran out, or a limit was reached.
   kIoError = 4,            // A file could not be read or written.
   kCancelled = 5,          // Interpreter::Cancel ended the run.
+  kBackendFailure = 6,     // A delegate, its driver or its device failed.
 };
 
 // Success, or an error with a message for a person. Success is one null pointer.

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backend/backend.h"
+#include "backend/host_backend.h"
 #include "backend/reference_backend.h"
 #include "base/errors.h"
 #include "kernels/cpu/fusion.h"
@@ -14,12 +14,14 @@ namespace baton {
 namespace cpu {
 namespace {
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public HostBackend {
  public:
   explicit CpuBackend(Result<const micro::KernelSet*> kernels) : kernels_(std::move(kernels)) {}
 
+  std::string name() const override { return "cpu"; }
+
   std::string description() const override {
-    return kernels_.ok() ? Text("cpu (", (*kernels_)->name, ")") : "cpu";
+    return kernels_.ok() ? Text("cpu (", (*kernels_)->name, ")") : name();
   }
 
   Support Supports(Op op, DataType type) const override {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/backend.h"
+#include "backend/host_backend.h"
 #include "backend/step.h"
 #include "baton/status.h"
 #include "kernels/micro/microkernels.h"

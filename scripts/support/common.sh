@@ -4,7 +4,7 @@ root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 
 build_packages=(
   g++ cmake ninja-build libabsl-dev libeigen3-dev libflatbuffers-dev flatbuffers-compiler
-  libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev zlib1g-dev
+  libxxhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev zlib1g-dev
 )
 test_packages=("${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev)
 

@@ -1,6 +1,6 @@
 #include "backend/reference_backend.h"
 
-#include "backend/backend.h"
+#include "backend/host_backend.h"
 #include "baton/delegate.h"
 #include "kernels/reference/kernels.h"
 
@@ -23,9 +23,9 @@ class ReferenceStep final : public Step {
   const reference::Kernel& kernel_;
 };
 
-class ReferenceBackend final : public Backend {
+class ReferenceBackend final : public HostBackend {
  public:
-  std::string description() const override { return "reference"; }
+  std::string name() const override { return "reference"; }
 
   Support Supports(Op /*op*/, DataType /*type*/) const override { return Support::kPlain; }
 

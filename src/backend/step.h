@@ -19,7 +19,7 @@ namespace baton {
 struct StepInfo {
   // The nodes that it computes, in their order.
   std::vector<const Node*> nodes = {};
-  // The one that the others were fused into, which errors name.
+  // The one that the others were fused into, which errors name. A partition has none.
   const Node* principal = nullptr;
   std::string algorithm = {};
   // The tensors that it reads and writes. Those between its nodes take no memory.

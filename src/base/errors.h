@@ -23,6 +23,11 @@ template <typename... Parts>
   return {StatusCode::kResourceExhausted, Text(parts...)};
 }
 
+template <typename... Parts>
+[[gnu::cold]] Status BackendFailure(const Parts&... parts) {
+  return {StatusCode::kBackendFailure, Text(parts...)};
+}
+
 // "`action`: what the system says about `error_number`".
 Status IoError(std::string_view action, int error_number);
 

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "baton/version.h"
 #include "cli/commands.h"
+#include "delegates/registry.h"
 
 namespace baton::cli {
 namespace {
@@ -35,7 +36,16 @@ Exit codes: 0 success; 1 a model, input or backend failed; 2 wrong usage.)";
 
 // Each check returns its complaint, or nothing.
 std::string CheckDelegate(const std::string& name) {
-  return std::string(FindDelegate(name).status().message());
+  return std::string(CheckDelegateName(name).message());
+}
+
+std::string CheckSetting(const std::string& text) {
+  const size_t equals = text.find('=');
+  return equals == 0 || equals == std::string::npos ? Text(Quoted(text), " is not KEY=VALUE") : "";
+}
+
+std::string CheckPrecision(const std::string& text) {
+  return text == "fp32" || text == "fp16" ? "" : Text(Quoted(text), " is not fp32 or fp16");
 }
 
 std::string CheckMean(const std::string& text) {
@@ -104,10 +114,28 @@ void AddModelOptions(CLI::App& command, ModelOptions& options) {
       ->type_name("KEY")
       ->group("Execution");
   AddList(command, "--delegate", options.delegates,
-          Text("Backends in order of preference: ", DelegateNames(), " (default: cpu)"))
+          Text("Backends in order of preference: ", DelegateChoices(), " (default: cpu)"))
       ->type_name("A[,B]")
       ->delimiter(',')
       ->check(CheckDelegate)
+      ->group("Execution");
+  AddList(command, "--delegate-option", options.delegate_settings, "A setting of a delegate")
+      ->type_name("KEY=VALUE")
+      ->check(CheckSetting)
+      ->group("Execution");
+  command
+      .add_option_function<std::string>(
+          "--precision",
+          [&options](const std::string& text) {
+            options.precision = text == "fp16" ? Precision::kFloat16 : Precision::kFloat32;
+          },
+          "The least precision that float arithmetic may have (default: fp32)")
+      ->type_name("fp32|fp16")
+      ->check(CheckPrecision)
+      ->group("Execution");
+  command
+      .add_flag("--no-fallback", options.no_fallback,
+                "Fail, with each node and its reason, rather than leave work to the CPU")
       ->group("Execution");
   AddCount(command, "--threads", options.threads, 0, kMaxThreads,
            "CPU threads (default, or 0: one for each core, up to 4)")

@@ -1,6 +1,7 @@
 #include "cli/load.h"
 
 #include <cmath>
+#include <string_view>
 #include <utility>
 
 #include "base/errors.h"
@@ -11,37 +12,37 @@
 namespace baton::cli {
 namespace {
 
-constexpr NamedDelegate kDelegates[] = {{"cpu", CpuDelegate}, {"reference", ReferenceDelegate}};
+Result<InterpreterOptions> InterpreterOptionsOf(const ModelOptions& options,
+                                                const Console& console) {
+  DelegateOptions settings = {.precision = options.precision};
+  for (const std::string& setting : options.delegate_settings) {
+    const size_t equals = setting.find('=');
+    settings.settings[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  BATON_ASSIGN_OR_RETURN(std::vector<Delegate> delegates,
+                         OpenDelegates(options.delegates, settings));
+  const auto log = [console, verbose = options.verbose](LogLevel level, std::string_view message) {
+    if (level == LogLevel::kWarning) {
+      console.err << Text("warning: ", message, "\n");
+    } else if (verbose) {
+      console.err << Text(message, "\n");
+    }
+  };
+  return InterpreterOptions{.delegates = std::move(delegates),
+                            .threads = options.threads,
+                            .allow_fallback = !options.no_fallback,
+                            .signature = options.signature,
+                            .log = log};
+}
 
 }  // namespace
-
-std::span<const NamedDelegate> AllDelegates() { return kDelegates; }
-
-Result<Delegate> FindDelegate(std::string_view name) {
-  for (const NamedDelegate& delegate : kDelegates) {
-    if (delegate.name == name) return delegate.create();
-  }
-  return InvalidArgument("there is no delegate ", Quoted(name), "; choose from ", DelegateNames());
-}
-
-std::string DelegateNames() {
-  std::string names;
-  for (const NamedDelegate& delegate : kDelegates) {
-    names += Text(names.empty() ? "" : ", ", delegate.name);
-  }
-  return names;
-}
 
 Result<LoadedModel> Load(const ModelOptions& options, MissingInputs missing,
                          const Console& console) {
   const Stopwatch stopwatch;
-  InterpreterOptions settings = {.threads = options.threads};
-  for (const std::string& name : options.delegates) {
-    BATON_ASSIGN_OR_RETURN(settings.delegates.emplace_back(), FindDelegate(name));
-  }
+  BATON_ASSIGN_OR_RETURN(const InterpreterOptions settings, InterpreterOptionsOf(options, console));
   BATON_ASSIGN_OR_RETURN(const Model model, Model::FromFile(options.path));
   BATON_ASSIGN_OR_RETURN(Interpreter interpreter, Interpreter::Create(model, settings));
-  if (options.signature) BATON_RETURN_IF_ERROR(interpreter.SelectSignature(*options.signature));
   const double microseconds = stopwatch.microseconds();
 
   const std::vector<InputMetadata> metadata = OrNoMetadata(

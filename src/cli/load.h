@@ -1,9 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,20 +21,13 @@ struct ModelOptions {
   std::string path;
   std::optional<std::string> signature;
   std::vector<std::string> delegates;
+  std::vector<std::string> delegate_settings;  // Each is KEY=VALUE.
+  Precision precision = Precision::kFloat32;
+  bool no_fallback = false;
   int threads = 0;
   bool verbose = false;
   InputOptions inputs;
 };
-
-struct NamedDelegate {
-  std::string_view name;
-  Delegate (*create)();
-};
-
-std::span<const NamedDelegate> AllDelegates();
-Result<Delegate> FindDelegate(std::string_view name);
-// As "cpu, reference".
-std::string DelegateNames();
 
 struct LoadedModel {
   Model model;

@@ -9,9 +9,15 @@
 
 #include "baton/inspect.h"
 #include "cli/commands.h"
+#include "delegates/registry.h"
 
 namespace baton::cli {
 namespace {
+
+// Only a setting can keep a built-in delegate from opening.
+std::vector<OperatorSupport> OperatorsOf(const BuiltInDelegate& delegate) {
+  return ListOperators(*delegate.open({}));
+}
 
 // As "f32* i8* i16".
 std::string TypesCell(const OperatorSupport& support) {
@@ -27,9 +33,9 @@ std::string TypesCell(const OperatorSupport& support) {
 // In Markdown, aligned so that it also reads well in a terminal.
 std::string OperatorTable() {
   std::vector<std::vector<std::string>> columns = {{"Operator", "---"}};
-  for (const auto& [name, create] : AllDelegates()) {
-    std::vector<std::string> column = {std::string(name), "---"};
-    for (const OperatorSupport& support : ListOperators(create())) {
+  for (const BuiltInDelegate& delegate : BuiltInDelegates()) {
+    std::vector<std::string> column = {std::string(delegate.name), "---"};
+    for (const OperatorSupport& support : OperatorsOf(delegate)) {
       if (columns.size() == 1) columns[0].push_back(support.name);
       column.push_back(TypesCell(support));
     }
@@ -53,9 +59,9 @@ std::string OperatorJson() {
     return list;
   };
   nlohmann::ordered_json json;
-  for (const auto& [backend, create] : AllDelegates()) {
-    for (const auto& [name, types, tuned] : ListOperators(create())) {
-      json[name][std::string(backend)] = {{"types", names(types)}, {"tuned", names(tuned)}};
+  for (const BuiltInDelegate& delegate : BuiltInDelegates()) {
+    for (const auto& [name, types, tuned] : OperatorsOf(delegate)) {
+      json[name][std::string(delegate.name)] = {{"types", names(types)}, {"tuned", names(tuned)}};
     }
   }
   return json.dump(2);

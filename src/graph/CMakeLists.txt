@@ -1,5 +1,6 @@
 baton_layer(graph
   SOURCES
+    excerpt.cc
     graph.cc
     op_definition.cc
     operands.cc

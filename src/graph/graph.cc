@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "graph/op_definition.h"
 
@@ -20,6 +22,16 @@ std::string DescribeTensor(const Graph& graph, TensorId id) {
 
 Status WithinGraph(int index, const Status& status) {
   return index == 0 || status.ok() ? status : Within(Text("subgraph ", index), status);
+}
+
+bool HasState(const Module& module) {
+  const auto writes_resource = [](const Node& node) {
+    return node.op == Op::kAssignVariable || node.op == Op::kHashtableImport;
+  };
+  return std::ranges::any_of(module.graphs, [&](const Graph& graph) {
+    return std::ranges::any_of(graph.tensors, &TensorInfo::is_variable) ||
+           std::ranges::any_of(graph.nodes, writes_resource);
+  });
 }
 
 std::vector<int> CountUses(const Graph& graph) {

@@ -126,6 +126,9 @@ std::string DescribeTensor(const Graph& graph, TensorId id);
 // The same error, saying which graph it is about unless that is the main one.
 Status WithinGraph(int index, const Status& status);
 
+// Whether it has variable tensors, or writes resource variables or hash tables.
+bool HasState(const Module& module);
+
 // For each tensor, how many node inputs and graph outputs name it.
 std::vector<int> CountUses(const Graph& graph);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
@@ -7,6 +8,7 @@
 
 #include "base/text.h"
 #include "baton/inspect.h"
+#include "runtime/delegation/partition_step.h"
 #include "runtime/interpreter_impl.h"
 
 namespace baton {
@@ -124,10 +126,29 @@ void AppendVariables(const std::vector<Row>& rows, std::string& out) {
              : absl::StrFormat("\nVariables take %d bytes (%.1f MB).\n\n", bytes, Megabytes(bytes));
 }
 
-void AppendNodes(const FileGraph& file, const std::map<int, TensorId>& temporaries,
+// The file's nodes, and then one for each partition.
+std::vector<FileNode> NodeRows(const Subgraph& subgraph) {
+  std::vector<FileNode> nodes = subgraph.graph().file->nodes;
+  for (const auto& step : subgraph.steps()) {
+    const auto* partition = dynamic_cast<const PartitionStep*>(step.get());
+    if (partition == nullptr) continue;
+    const Backends& backends = subgraph.environment().backends;
+    FileNode node = {.op = backends.accelerator(partition->accelerator()).node_name(),
+                     .builtin_code = FileNode::kCustomCode,
+                     .name = {},
+                     .inputs = partition->constants(),
+                     .outputs = step->info().outputs};
+    node.inputs.insert(node.inputs.end(), step->info().inputs.begin(), step->info().inputs.end());
+    std::ranges::sort(node.inputs);
+    nodes.push_back(std::move(node));
+  }
+  return nodes;
+}
+
+void AppendNodes(const std::vector<FileNode>& nodes, const std::map<int, TensorId>& temporaries,
                  std::string& out) {
-  for (int index = 0; index < std::ssize(file.nodes); ++index) {
-    const FileNode& node = file.nodes[index];
+  for (int index = 0; index < std::ssize(nodes); ++index) {
+    const FileNode& node = nodes[index];
     const std::string kind = node.builtin_code == FileNode::kCustomCode
                                  ? "Custom Name"
                                  : absl::StrFormat("Builtin Code %3d", node.builtin_code);
@@ -144,13 +165,14 @@ void AppendSubgraph(const Subgraph& subgraph, size_t index, std::string& out) {
   const Graph& graph = subgraph.graph();
   std::vector<Row> rows = TensorRows(subgraph);
   const std::map<int, TensorId> temporaries = AddScratchRows(subgraph, rows);
-  out += Text("\n-----------Subgraph-", index, " has ", rows.size(), " tensors and ",
-              graph.file->nodes.size(), " nodes------------\n");
+  const std::vector<FileNode> nodes = NodeRows(subgraph);
+  out += Text("\n-----------Subgraph-", index, " has ", rows.size(), " tensors and ", nodes.size(),
+              " nodes------------\n");
   out += Text("Inputs: ", List(graph.inputs), "\nOutputs: ", List(graph.outputs), "\n\n");
   AppendTensors(rows, out);
   AppendArena(subgraph, rows, out);
   AppendVariables(rows, out);
-  AppendNodes(*graph.file, temporaries, out);
+  AppendNodes(nodes, temporaries, out);
   out += Text("--------------Subgraph-", index, " dump has completed--------------\n");
 }
 

@@ -1,45 +1,18 @@
+#include <algorithm>
 #include <chrono>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "base/errors.h"
 #include "baton/inspect.h"
 #include "graph/op_definition.h"
-#include "graph/ops/matmul.h"
+#include "inspect/work.h"
+#include "runtime/delegation/partition_step.h"
 #include "runtime/interpreter_impl.h"
 
 namespace baton {
 namespace {
-
-// Of the operators that multiply by weights. The work of the others is small beside theirs.
-int64_t MultiplyAccumulates(const Node& node, const TensorTable& tensors) {
-  const auto times_outputs = [&](int first_axis, int last_axis) {
-    return tensors[node.inputs[1]].shape.Product(first_axis, last_axis) *
-           tensors[node.outputs[0]].elements();
-  };
-  switch (node.op) {
-    case Op::kConv2D:
-      return times_outputs(1, 4);
-    case Op::kDepthwiseConv2D:
-      return times_outputs(1, 3);
-    case Op::kFullyConnected:
-      return times_outputs(1, 2);
-    case Op::kConv3D:
-      return times_outputs(0, 4);
-    case Op::kConv3DTranspose:
-    case Op::kTransposeConv: {
-      // Each pixel of the input meets the whole filter.
-      const Shape& input = tensors[node.inputs[0]].shape;
-      return input.Product(0, input.rank() - 1) * tensors[node.inputs[1]].elements();
-    }
-    case Op::kBatchMatmul: {
-      const int rank = tensors[node.inputs[1]].rank();
-      const int depth = rank - (node.attributes<BatchMatMulAttributes>().transpose_b ? 1 : 2);
-      // Until a dynamic node has run, its operands may have any rank.
-      return depth >= 0 ? times_outputs(depth, depth + 1) : 0;
-    }
-    default:
-      return 0;
-  }
-}
 
 std::string StepName(const Graph& graph, const StepInfo& step) {
   std::string name;
@@ -55,73 +28,115 @@ std::string StepName(const Graph& graph, const StepInfo& step) {
   return name;
 }
 
-// Only reads the clock during the run, so that it disturbs the caches as little as it can.
-class Stopwatch final : public StepObserver {
+KernelTime Describe(std::string name, std::string algorithm, const Node* last,
+                    const TensorTable& tensors) {
+  const Shape shape =
+      last == nullptr || last->outputs.empty() ? Shape() : tensors[last->outputs.front()].shape;
+  return {std::move(name), std::move(algorithm), {shape.begin(), shape.end()}};
+}
+
+std::vector<KernelTime> KernelsOfPartition(const Subgraph& subgraph, const PartitionStep& step) {
+  std::vector<KernelTime> kernels;
+  std::set<int> counted;  // A node may take several kernels.
+  int position = 0;
+  for (const KernelInfo& info : step.program().kernels()) {
+    const std::string name = info.is_transfer
+                                 ? Text("Transfer/", Printable(info.name))
+                                 : Text(" Delegate/", Printable(info.name), ":", position++);
+    const Node* last = info.nodes.empty() ? nullptr : step.info().nodes[info.nodes.back()];
+    KernelTime kernel = Describe(name, info.algorithm, last, subgraph.tensors());
+    for (int node : info.nodes) {
+      if (!counted.insert(node).second) continue;
+      kernel.multiply_accumulates +=
+          MultiplyAccumulates(*step.info().nodes[node], subgraph.tensors());
+    }
+    const KernelSpan& span = step.times()[kernels.size()];
+    kernel.start_microseconds = span.start_microseconds;
+    kernel.microseconds = span.microseconds;
+    kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
+// They start at 0.
+std::vector<KernelTime> KernelsOf(const Subgraph& subgraph, const Step& step, double microseconds) {
+  if (const auto* partition = dynamic_cast<const PartitionStep*>(&step)) {
+    return KernelsOfPartition(subgraph, *partition);
+  }
+  const StepInfo& info = step.info();
+  KernelTime kernel = Describe(StepName(subgraph.graph(), info), info.algorithm, info.nodes.back(),
+                               subgraph.tensors());
+  for (const Node* node : info.nodes) {
+    kernel.multiply_accumulates += MultiplyAccumulates(*node, subgraph.tensors());
+  }
+  kernel.microseconds = microseconds;
+  return {kernel};
+}
+
+class Profiler final : public StepObserver {
  public:
-  struct Lap {
-    const Step* step;
-    double start;
-    double end;
-  };
+  explicit Profiler(int entry) : entry_(entry) {}
 
-  explicit Stopwatch(size_t steps) { laps_.reserve(steps); }
+  void BeforeStep(const Subgraph& /*subgraph*/, const Step& /*step*/) override {
+    open_.emplace_back();
+    open_.back().start = Now();
+  }
 
-  void BeforeStep(const Step& step) override { laps_.push_back({&step, Microseconds(), 0}); }
-  void AfterStep(const Step& /*step*/) override { laps_.back().end = Microseconds(); }
+  void AfterStep(const Subgraph& subgraph, const Step& step) override {
+    const double end = Now();
+    const auto [start, in_callees] = open_.back();
+    open_.pop_back();
+    if (!open_.empty()) open_.back().in_callees += end - start;
+    int position = 0;
+    for (KernelTime& kernel : KernelsOf(subgraph, step, end - start - in_callees)) {
+      kernel.start_microseconds += start;
+      if (subgraph.index() != entry_) kernel.name += Text(" in subgraph ", subgraph.index());
+      Add({step.info().nodes.front(), position++}, std::move(kernel));
+    }
+    own_time_ += Now() - end;
+  }
 
-  const std::vector<Lap>& laps() const { return laps_; }
+  std::vector<KernelTime> Take() && {
+    std::ranges::stable_sort(kernels_, {}, &KernelTime::start_microseconds);
+    return std::move(kernels_);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
+  // Not the step itself, since a loop may have its body prepared again.
+  using Identity = std::pair<const Node*, int>;
 
-  double Microseconds() const {
-    return std::chrono::duration<double, std::micro>(Clock::now() - origin_).count();
+  struct OpenStep {
+    double start = 0;
+    double in_callees = 0;
+  };
+
+  double Now() const {
+    return std::chrono::duration<double, std::micro>(Clock::now() - origin_).count() - own_time_;
   }
 
-  std::vector<Lap> laps_;
+  void Add(const Identity& identity, KernelTime kernel) {
+    const auto [row, is_new] = rows_.emplace(identity, kernels_.size());
+    if (is_new) return kernels_.push_back(std::move(kernel));
+    kernels_[row->second].microseconds += kernel.microseconds;
+    kernels_[row->second].multiply_accumulates += kernel.multiply_accumulates;
+  }
+
+  int entry_;
+  std::vector<OpenStep> open_;
+  std::vector<KernelTime> kernels_;
+  std::map<Identity, size_t> rows_;
   Clock::time_point origin_ = Clock::now();
+  double own_time_ = 0;
 };
 
 }  // namespace
 
-Statistics GetStatistics(const Interpreter& interpreter) {
-  Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
-  const Subgraph& subgraph = impl.selected();
-  const Graph& graph = subgraph.graph();
-  Statistics statistics = {.model_bytes = impl.model->file.size(),
-                           .arena_bytes = subgraph.arena().size(),
-                           .threads = impl.threads->size(),
-                           .backend = impl.backend->description()};
-  for (size_t id = 0; id < graph.file->stored.size(); ++id) {
-    if (graph.file->stored[id]) statistics.parameters += graph.tensors[id].shape.elements();
-  }
-  for (const Node& node : graph.nodes) {
-    statistics.multiply_accumulates += MultiplyAccumulates(node, subgraph.tensors());
-  }
-  return statistics;
-}
-
 Result<std::vector<KernelTime>> Profile(Interpreter& interpreter) {
-  Subgraph& subgraph = Interpreter::Impl::Of(interpreter).selected();
-  Stopwatch stopwatch(subgraph.steps().size());
-  BATON_RETURN_IF_ERROR(Interpreter::Impl::Of(interpreter).Invoke(&stopwatch));
-
-  std::vector<KernelTime> kernels;
-  for (const auto& [step, start, end] : stopwatch.laps()) {
-    const StepInfo& info = step->info();
-    const Shape shape =
-        info.outputs.empty() ? Shape() : subgraph.tensors()[info.outputs.front()].shape;
-    KernelTime kernel = {.name = StepName(subgraph.graph(), info),
-                         .algorithm = info.algorithm,
-                         .output_shape = {shape.begin(), shape.end()},
-                         .start_microseconds = start,
-                         .microseconds = end - start};
-    for (const Node* node : info.nodes) {
-      kernel.multiply_accumulates += MultiplyAccumulates(*node, subgraph.tensors());
-    }
-    kernels.push_back(std::move(kernel));
-  }
-  return kernels;
+  Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
+  Profiler profiler(impl.selected_index());
+  BATON_RETURN_IF_ERROR(impl.Invoke(&profiler));
+  return std::move(profiler).Take();
 }
 
 }  // namespace baton

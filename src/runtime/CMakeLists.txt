@@ -3,7 +3,15 @@ baton_layer(runtime
     arena_planner.cc
     control_flow.cc
     custom_step.cc
+    delegation/backends.cc
+    delegation/cache.cc
+    delegation/dependencies.cc
+    delegation/fallback.cc
+    delegation/partition_step.cc
+    delegation/partitioner.cc
+    delegation/placement.cc
     dynamic_step.cc
+    environment.cc
     interpreter.cc
     metadata.cc
     model.cc

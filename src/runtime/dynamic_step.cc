@@ -27,8 +27,8 @@ class DynamicStep final : public OwnStep {
  private:
   Status Prepare(const RunContext& run) {
     shapes_.Forget();
-    const Backend& backend = subgraph_.environment().backend;
-    BATON_ASSIGN_OR_RETURN(steps_, backend.Prepare(info_.nodes, subgraph_.ContextFor(run.tensors)));
+    const HostBackend& host = subgraph_.environment().backends.host();
+    BATON_ASSIGN_OR_RETURN(steps_, host.Prepare(info_.nodes, subgraph_.ContextFor(run.tensors)));
     for (const auto& step : steps_)
       BATON_RETURN_IF_ERROR(scratch_.Reserve(step->info().scratch_bytes));
     shapes_.Remember(watched_, run.tensors);

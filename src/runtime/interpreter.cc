@@ -25,9 +25,8 @@ std::optional<int> FindByName(std::string_view name, const Graph& graph,
 }
 
 Status PrepareOnce(Subgraph& subgraph) {
-  if (subgraph.up_to_date()) return {};
   const Graph& graph = subgraph.graph();
-  Status status = subgraph.Prepare(subgraph.input_shapes());
+  Status status = subgraph.Refresh();
   const bool awaits_resize = status.code() == StatusCode::kInvalidArgument &&
                              std::ranges::any_of(graph.inputs, [&](TensorId id) {
                                return graph.tensors[id].has_open_dimensions;
@@ -37,35 +36,54 @@ Status PrepareOnce(Subgraph& subgraph) {
 
 }  // namespace
 
-Status Interpreter::Impl::Invoke(StepObserver* observer) {
-  cancelled = false;
-  Subgraph& subgraph = selected();
-  if (!subgraph.prepared()) {
-    BATON_RETURN_IF_ERROR(Within("the inputs have to be resized, since their declared shapes fail",
-                                 subgraph.Prepare(subgraph.input_shapes())));
-  }
-  return subgraph.Run(observer);
-}
-
-Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOptions& options) {
+Result<std::unique_ptr<Interpreter::Impl>> Interpreter::Impl::Create(
+    std::shared_ptr<Model::Impl> loaded, const InterpreterOptions& options) {
   if (std::ranges::count(options.delegates, nullptr) > 0) {
     return InvalidArgument("one of the delegates is null");
   }
-  auto impl = std::make_unique<Impl>(model.impl_);
-  // The CPU and the reference kernels each take every node, so the first choice gets them all.
-  impl->backend = options.delegates.empty() ? CpuDelegate() : options.delegates.front();
   BATON_ASSIGN_OR_RETURN(
-      impl->threads,
+      std::unique_ptr<ThreadPool> pool,
       ThreadPool::Create(options.threads == 0 ? DefaultThreadCount() : options.threads));
+  auto impl = std::make_unique<Impl>(std::move(loaded), options, std::move(pool));
+  const std::vector<Signature>& signatures = impl->model->module.signatures;
+  const auto main = std::ranges::find(signatures, 0, &Signature::graph);
+  if (main != signatures.end()) impl->signature = &*main;
+  return impl;
+}
 
-  const Module& module = impl->model->module;
-  const Environment environment = {*impl->backend,  impl->model->weights, *impl->threads,
-                                   impl->subgraphs, impl->resources,      impl->variable_shapes,
-                                   impl->cancelled};
-  for (const Graph& graph : module.graphs) impl->subgraphs.emplace_back(graph, environment);
-  const auto main = std::ranges::find(module.signatures, 0, &Signature::graph);
-  if (main != module.signatures.end()) impl->signature = &*main;
-  BATON_RETURN_IF_ERROR(PrepareOnce(impl->selected()));
+Status Interpreter::Impl::Select(std::string_view key) {
+  const std::vector<Signature>& signatures = model->module.signatures;
+  const auto found = std::ranges::find(signatures, key, &Signature::key);
+  if (found == signatures.end()) {
+    std::string keys;
+    for (const Signature& other : signatures) {
+      keys += Text(keys.empty() ? "" : ", ", Quoted(other.key));
+    }
+    return InvalidArgument("the model has no signature ", Quoted(key), "; it has ",
+                           keys.empty() ? "none" : keys);
+  }
+  BATON_RETURN_IF_ERROR(PrepareOnce(subgraphs[found->graph]));
+  signature = &*found;
+  return {};
+}
+
+Status Interpreter::Impl::Invoke(StepObserver* step_observer) {
+  cancelled = false;
+  Subgraph& subgraph = selected();
+  if (Status status = subgraph.Refresh(); !status.ok()) {
+    if (subgraph.prepared()) return status;
+    return Within("the inputs have to be resized, since their declared shapes fail", status);
+  }
+  observer = step_observer;
+  Status status = subgraph.Run();
+  observer = nullptr;
+  return status;
+}
+
+Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOptions& options) {
+  BATON_ASSIGN_OR_RETURN(std::unique_ptr<Impl> impl, Impl::Create(model.impl_, options));
+  BATON_RETURN_IF_ERROR(options.signature ? impl->Select(*options.signature)
+                                          : PrepareOnce(impl->selected()));
   return Interpreter(std::move(impl));
 }
 
@@ -74,21 +92,7 @@ Interpreter::Interpreter(Interpreter&& other) noexcept = default;
 Interpreter& Interpreter::operator=(Interpreter&& other) noexcept = default;
 Interpreter::~Interpreter() = default;
 
-Status Interpreter::SelectSignature(std::string_view key) {
-  const std::vector<Signature>& signatures = impl_->model->module.signatures;
-  const auto found = std::ranges::find(signatures, key, &Signature::key);
-  if (found == signatures.end()) {
-    std::string keys;
-    for (const Signature& signature : signatures) {
-      keys += Text(keys.empty() ? "" : ", ", Quoted(signature.key));
-    }
-    return InvalidArgument("the model has no signature ", Quoted(key), "; it has ",
-                           keys.empty() ? "none" : keys);
-  }
-  BATON_RETURN_IF_ERROR(PrepareOnce(impl_->subgraphs[found->graph]));
-  impl_->signature = &*found;
-  return {};
-}
+Status Interpreter::SelectSignature(std::string_view key) { return impl_->Select(key); }
 
 int Interpreter::input_count() const {
   return static_cast<int>(impl_->selected().graph().inputs.size());
@@ -137,7 +141,7 @@ Status Interpreter::Resize(const std::vector<InputShape>& shapes) {
   return subgraph.Prepare(wanted);
 }
 
-Status Interpreter::Invoke() { return impl_->Invoke(nullptr); }
+Status Interpreter::Invoke() { return impl_->Invoke(); }
 
 void Interpreter::Cancel() { impl_->cancelled = true; }
 

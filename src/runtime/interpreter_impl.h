@@ -1,36 +1,28 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
-#include <utility>
-#include <vector>
+#include <string_view>
 
-#include "backend/thread_pool.h"
 #include "baton/interpreter.h"
-#include "runtime/model_impl.h"
-#include "runtime/subgraph.h"
+#include "runtime/environment.h"
 
 namespace baton {
 
-struct Interpreter::Impl {
+struct Interpreter::Impl : Environment {
   // For the layers above the runtime.
   static Impl& Of(const Interpreter& interpreter) { return *interpreter.impl_; }
 
-  explicit Impl(std::shared_ptr<Model::Impl> loaded)
-      : model(std::move(loaded)), variable_shapes(model->module) {}
+  // With the main graph selected, and nothing prepared yet.
+  static Result<std::unique_ptr<Impl>> Create(std::shared_ptr<Model::Impl> loaded,
+                                              const InterpreterOptions& options);
+  using Environment::Environment;
 
-  Subgraph& selected() { return subgraphs[signature != nullptr ? signature->graph : 0]; }
+  int selected_index() const { return signature != nullptr ? signature->graph : 0; }
+  Subgraph& selected() { return subgraphs[selected_index()]; }
 
-  Status Invoke(StepObserver* observer);
+  Status Select(std::string_view key);
+  Status Invoke(StepObserver* step_observer = nullptr);
 
-  std::shared_ptr<Model::Impl> model;
-  Delegate backend;
-  std::unique_ptr<ThreadPool> threads;
-  Resources resources;
-  VariableShapes variable_shapes;
-  std::atomic<bool> cancelled = false;
-  // One for each graph of the model. Each is prepared when it, or one that calls it, is selected.
-  std::vector<Subgraph> subgraphs;
   // The selected one. Null if that is the main graph and it has none.
   const Signature* signature = nullptr;
 };

@@ -8,6 +8,7 @@
 #include "base/mapped_file.h"
 #include "import/import.h"
 #include "passes/passes.h"
+#include "runtime/delegation/dependencies.h"
 #include "runtime/model_impl.h"
 
 namespace baton {
@@ -25,6 +26,7 @@ Result<Model> Model::Impl::Create(Module imported, SharedBytes file) {
   BATON_RETURN_IF_ERROR(Canonicalize(imported));
   auto impl = std::make_shared<Impl>();
   impl->module = std::move(imported);
+  impl->has_effects = HasEffects(impl->module);
   impl->file = std::move(file);
   return Model(std::move(impl));
 }
@@ -50,14 +52,6 @@ std::vector<std::string> Model::signatures() const {
   return keys;
 }
 
-bool Model::has_state() const {
-  const auto writes_resource = [](const Node& node) {
-    return node.op == Op::kAssignVariable || node.op == Op::kHashtableImport;
-  };
-  return std::ranges::any_of(impl_->module.graphs, [&](const Graph& graph) {
-    return std::ranges::any_of(graph.tensors, &TensorInfo::is_variable) ||
-           std::ranges::any_of(graph.nodes, writes_resource);
-  });
-}
+bool Model::has_state() const { return HasState(impl_->module); }
 
 }  // namespace baton

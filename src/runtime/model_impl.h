@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "baton/model.h"
 #include "graph/graph.h"
+#include "runtime/delegation/program_store.h"
 
 namespace baton {
 
@@ -17,7 +18,10 @@ struct Model::Impl {
 
   Module module;
   SharedBytes file;
+  // Whether a call of one of its graphs may do more than give results.
+  bool has_effects = false;
   WeightStore weights;
+  ProgramStore programs;
 };
 
 }  // namespace baton

@@ -14,7 +14,7 @@
 #include "backend/step.h"
 #include "baton/status.h"
 #include "graph/operands.h"
-#include "runtime/subgraph.h"
+#include "runtime/environment.h"
 
 namespace baton {
 

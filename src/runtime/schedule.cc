@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
+#include <unordered_map>
 #include <utility>
 
 #include "base/errors.h"
+#include "graph/op_definition.h"
 #include "graph/shape_inference.h"
 #include "kernels/reference/kernels.h"
 #include "runtime/own_steps.h"
-#include "runtime/subgraph.h"
 
 namespace baton {
 namespace {
@@ -37,36 +38,44 @@ StepOr MakeOwnStep(const Operands& node, Subgraph& subgraph) {
 
 class Scheduler {
  public:
-  Scheduler(Subgraph& subgraph, TensorTable& tensors) : subgraph_(subgraph), tensors_(tensors) {}
+  Scheduler(Subgraph& subgraph, TensorTable& tensors)
+      : subgraph_(subgraph), graph_(subgraph.graph()), tensors_(tensors) {}
 
   Result<Schedule> Run() && {
-    for (const Node& node : subgraph_.graph().nodes) BATON_RETURN_IF_ERROR(Add(node));
-    BATON_RETURN_IF_ERROR(HandOver());
+    for (const Node& node : graph_.nodes) {
+      const Result<Standing> standing = Examine({node, tensors_});
+      if (!standing.ok()) return Within(DescribeNode(graph_, node), standing.status());
+      schedule_.nodes.push_back({*standing});
+    }
+    BATON_ASSIGN_OR_RETURN(std::vector<PlacedStage> stages,
+                           Place(subgraph_, subgraph_.WithShapes(tensors_), schedule_.nodes));
+    for (PlacedStage& stage : stages) {
+      if (stage.partition != nullptr) {
+        schedule_.steps.push_back(std::move(stage.partition));
+        continue;
+      }
+      for (int node : stage.nodes) BATON_RETURN_IF_ERROR(AddToHost(node));
+      BATON_RETURN_IF_ERROR(HandOver());
+    }
     return std::move(schedule_);
   }
 
  private:
-  Status Add(const Node& node) {
-    const Operands operands(node, tensors_);
-    if (!HasStaticShapes(operands)) {
-      BATON_RETURN_IF_ERROR(HandOver());
-      StepOr step = MakeOwnStep(operands, subgraph_);
-      if (!step.ok()) return Within(DescribeNode(subgraph_.graph(), node), step.status());
-      schedule_.steps.push_back(*std::move(step));
-      return {};
+  // Gives the node's outputs their shapes, and makes its step if that is the interpreter's job.
+  Result<Standing> Examine(const Operands& node) {
+    if (!HasStaticShapes(node)) {
+      BATON_ASSIGN_OR_RETURN(own_steps_[&node.node()], MakeOwnStep(node, subgraph_));
+      const bool interpreted = FindDefinition(node.op())->kind == OpKind::kInterpreted;
+      return interpreted ? Standing::kInterpreted : Standing::kDynamic;
     }
-    if (Status status = InferShapes(operands); !status.ok()) {
-      return Within(DescribeNode(subgraph_.graph(), node), status);
-    }
-    if (HasKnownOutputs(operands) && TryToCompute(node)) return {};
-
-    // A backend may reorder what it is given, which must not move a node past a change of state.
-    const bool has_state = std::ranges::any_of(node.inputs, [this](TensorId id) {
+    BATON_RETURN_IF_ERROR(InferShapes(node));
+    if (HasKnownOutputs(node) && TryToCompute(node.node())) return Standing::kPrepared;
+    const bool has_state = std::ranges::any_of(node.node().inputs, [this](TensorId id) {
       return id != kNoTensor && tensors_[id].storage == Storage::kVariable;
     });
-    if (has_state) BATON_RETURN_IF_ERROR(HandOver());
-    pending_.push_back(&node);
-    return has_state ? HandOver() : Status();
+    if (has_state) return Standing::kStateful;
+    return subgraph_.role() == Subgraph::Role::kUnforeseen ? Standing::kUnforeseen
+                                                           : Standing::kFree;
   }
 
   // A node that fails is left to fail when it runs, which in a branch it may never do.
@@ -78,18 +87,36 @@ class Scheduler {
     return true;
   }
 
+  Status AddToHost(int index) {
+    const Node* node = &graph_.nodes[index];
+    const Standing standing = schedule_.nodes[index].standing;
+    if (standing == Standing::kPrepared) return {};
+    if (const auto own = own_steps_.find(node); own != own_steps_.end()) {
+      BATON_RETURN_IF_ERROR(HandOver());
+      schedule_.steps.push_back(std::move(own->second));
+      return {};
+    }
+    // A backend may reorder what it is given, which must not move a node past a change of state.
+    const bool alone = standing == Standing::kStateful || subgraph_.environment().node_by_node;
+    if (alone) BATON_RETURN_IF_ERROR(HandOver());
+    pending_.push_back(node);
+    return alone ? HandOver() : Status();
+  }
+
   Status HandOver() {
     if (pending_.empty()) return {};
-    const Backend& backend = subgraph_.environment().backend;
-    BATON_ASSIGN_OR_RETURN(Steps steps, backend.Prepare(pending_, subgraph_.ContextFor(tensors_)));
+    const HostBackend& host = subgraph_.environment().backends.host();
+    BATON_ASSIGN_OR_RETURN(Steps steps, host.Prepare(pending_, subgraph_.ContextFor(tensors_)));
     std::ranges::move(steps, std::back_inserter(schedule_.steps));
     pending_.clear();
     return {};
   }
 
   Subgraph& subgraph_;
+  const Graph& graph_;
   TensorTable& tensors_;
-  std::vector<const Node*> pending_;  // For the backend.
+  std::unordered_map<const Node*, std::unique_ptr<Step>> own_steps_;
+  std::vector<const Node*> pending_;  // For the host backend.
   Schedule schedule_;
 };
 

@@ -6,66 +6,116 @@
 #include "backend/float_mode.h"
 #include "base/errors.h"
 #include "kernels/reference/elements.h"
+#include "runtime/delegation/fallback.h"
+#include "runtime/environment.h"
 
 namespace baton {
 namespace {
 
-std::byte* AddressOf(int block, const ArenaPlan& plan, const Buffer& arena) {
-  return block == ArenaPlan::kNoBlock ? nullptr : arena.data() + plan.blocks[block].offset;
+std::byte* AddressOf(int block, std::span<std::byte* const> addresses) {
+  return block == ArenaPlan::kNoBlock ? nullptr : addresses[block];
 }
 
 }  // namespace
 
-Subgraph::Subgraph(const Graph& graph, const Environment& environment)
-    : graph_(graph),
-      environment_(environment),
-      uses_(CountUses(graph)),
-      tensors_(MakeTensorTable(graph)),
-      own_memory_(graph.tensors.size()) {}
+Subgraph::Subgraph(Environment& environment, int index)
+    : environment_(environment),
+      index_(index),
+      graph_(environment.model->module.graphs[index]),
+      uses_(CountUses(graph_)),
+      tensors_(MakeTensorTable(graph_)),
+      own_memory_(graph_.tensors.size()) {}
+
+bool Subgraph::up_to_date() const { return prepared() && version_ == environment_.version(); }
 
 Status Subgraph::Prepare(std::span<const Shape> input_shapes) {
-  VariableShapes& shapes = environment_.variable_shapes;
-  const VariableShapes before = shapes;
-  Status status = TryToPrepare(input_shapes);
+  return PrepareAs(Role::kEntry, input_shapes, Addresses::kAny);
+}
+
+Status Subgraph::Refresh() {
+  if (up_to_date()) return {};
+  return PrepareAs(Role::kEntry, input_shapes(), prepared() ? Addresses::kKept : Addresses::kAny);
+}
+
+Status Subgraph::PrepareAs(Role role, std::span<const Shape> input_shapes, Addresses addresses) {
+  VariableShapes& variables = environment_.variable_shapes;
+  const VariableShapes variables_before = variables;
+  const Role role_before = std::exchange(role_, role);
+  Status status = TryToPrepare(input_shapes, addresses);
   // Another signature may give a variable the shape that this graph needs.
-  if (status.code() == StatusCode::kInvalidArgument && shapes.GiveUp()) {
-    status = TryToPrepare(input_shapes);
+  if (status.code() == StatusCode::kInvalidArgument && variables.GiveUp()) {
+    status = TryToPrepare(input_shapes, addresses);
   }
-  if (!status.ok()) shapes = before;
+  if (!status.ok()) {
+    variables = variables_before;
+    role_ = role_before;
+  }
   return status;
 }
 
-Status Subgraph::TryToPrepare(std::span<const Shape> input_shapes) {
-  const int shapes_version = environment_.variable_shapes.version();
+Status Subgraph::TryToPrepare(std::span<const Shape> input_shapes, Addresses addresses) {
   // Kernels work out constants here that must equal what the reference works out during a run.
   const ScopedFloatMode float_mode;
+  const int version = environment_.version();
   TensorTable tensors = MakeTensorTable(graph_);
   for (size_t i = 0; i < input_shapes.size(); ++i) {
     tensors[graph_.inputs[i]].shape = input_shapes[i];
   }
   BATON_RETURN_IF_ERROR(PlaceVariables(tensors));
   BATON_ASSIGN_OR_RETURN(Schedule schedule, MakeSchedule(*this, tensors));
-  if (shapes_version != environment_.variable_shapes.version()) return TryToPrepare(input_shapes);
+  if (version != environment_.version()) return TryToPrepare(input_shapes, addresses);
+  if (environment_.allow_fallback) {
+    WarnOfFallback(graph_, index_, schedule.nodes, environment_.backends, environment_.log);
+  } else if (role_ == Role::kEntry) {
+    // A callee need not object, since the node that calls it is on the host anyway.
+    BATON_RETURN_IF_ERROR(ForbidFallback(graph_, schedule.nodes, environment_.backends));
+  }
 
   ArenaPlan plan = PlanArena(graph_, tensors, schedule.steps);
   Result<Buffer> arena = Buffer::Allocate(plan.bytes);
   if (!arena.ok()) return Within("the arena for the model's tensors", arena.status());
+  block_addresses_ = AddressBlocks(plan, *arena, tensors, addresses);
   for (size_t id = 0; id < tensors.size(); ++id) {
     if (tensors[id].storage != Storage::kArena) continue;
-    tensors[id].data = AddressOf(plan.tensor_blocks[id], plan, *arena);
+    tensors[id].data = AddressOf(plan.tensor_blocks[id], block_addresses_);
   }
   for (TensorId id : graph_.inputs) {
-    if (prepared() && tensors_[id].shape == tensors[id].shape) {
+    if (prepared() && tensors_[id].shape == tensors[id].shape && addresses == Addresses::kAny) {
       std::copy_n(tensors_[id].data, tensors_[id].bytes(), tensors[id].data);
     }
   }
 
   std::ranges::copy(tensors, tensors_.begin());
   schedule_ = std::move(schedule);
-  shapes_version_ = shapes_version;
+  version_ = version;
   plan_ = std::move(plan);
+  if (addresses == Addresses::kAny) {
+    exposed_arena_ = {};
+  } else if (exposed_arena_.size() == 0) {
+    exposed_arena_ = std::move(arena_);
+  }
   arena_ = *std::move(arena);
   return {};
+}
+
+// No two inputs or outputs share a block, and all are in use at the end of a run. So their old
+// places do not overlap, and can stand in for their new blocks from start to end.
+std::vector<std::byte*> Subgraph::AddressBlocks(const ArenaPlan& plan, const Buffer& arena,
+                                                const TensorTable& tensors,
+                                                Addresses addresses) const {
+  std::vector<std::byte*> places;
+  for (const Block& block : plan.blocks) places.push_back(arena.data() + block.offset);
+  if (addresses == Addresses::kAny) return places;
+  for (const std::vector<TensorId>* exposed : {&graph_.inputs, &graph_.outputs}) {
+    for (TensorId id : *exposed) {
+      const int block = plan.tensor_blocks[id];
+      if (block != ArenaPlan::kNoBlock && tensors_[id].storage == Storage::kArena &&
+          tensors_[id].shape == tensors[id].shape) {
+        places[block] = tensors_[id].data;
+      }
+    }
+  }
+  return places;
 }
 
 Status Subgraph::PlaceVariables(TensorTable& tensors) {
@@ -86,30 +136,32 @@ void Subgraph::ResetVariables() {
   }
 }
 
-Status Subgraph::Run(StepObserver* observer) {
+Status Subgraph::Run() {
   const ScopedFloatMode float_mode;
+  StepObserver* const observer = environment_.observer;
   // The flag is read even if there are no steps, since the graph may be all of an endless loop.
   for (size_t i = 0; !environment_.cancelled.load(std::memory_order_relaxed); ++i) {
     if (i == steps().size()) return {};
     Step& step = *steps()[i];
-    if (observer != nullptr) observer->BeforeStep(step);
+    if (observer != nullptr) observer->BeforeStep(*this, step);
     const Status status = step.Run({.tensors = tensors_,
-                                    .scratch = AddressOf(plan_.scratch_blocks[i], plan_, arena_),
-                                    .threads = environment_.threads});
+                                    .scratch = AddressOf(plan_.scratch_blocks[i], block_addresses_),
+                                    .threads = *environment_.threads});
     if (status.code() == StatusCode::kCancelled) break;
     if (!status.ok()) {
       // Their shapes may no longer fit their memory.
       for (TensorId id : step.info().outputs) {
         if (tensors_[id].storage == Storage::kDynamic) tensors_[id].data = nullptr;
       }
-      return Within(DescribeNode(graph_, *step.info().principal), status);
+      const Node* node = step.info().principal;
+      return node != nullptr ? Within(DescribeNode(graph_, *node), status) : status;
     }
-    if (observer != nullptr) observer->AfterStep(step);
+    if (observer != nullptr) observer->AfterStep(*this, step);
   }
   return {StatusCode::kCancelled, "the run was cancelled"};
 }
 
-Status Subgraph::PrepareFor(std::span<const TensorView> arguments) {
+Status Subgraph::PrepareFor(std::span<const TensorView> arguments, Role role) {
   const auto shape_of = [this](TensorId id) -> const Shape& { return tensors_[id].shape; };
   if (up_to_date() &&
       std::ranges::equal(arguments, graph_.inputs, {}, &TensorView::shape, shape_of)) {
@@ -117,17 +169,17 @@ Status Subgraph::PrepareFor(std::span<const TensorView> arguments) {
   }
   std::vector<Shape> shapes;
   for (const TensorView& argument : arguments) shapes.push_back(argument.shape);
-  return Prepare(shapes);
+  return PrepareAs(role, shapes, Addresses::kAny);
 }
 
 Status Subgraph::Call(std::span<const TensorView> arguments, std::span<TensorView> results) {
-  BATON_RETURN_IF_ERROR(PrepareFor(arguments));
+  BATON_RETURN_IF_ERROR(PrepareFor(arguments, Role::kUnforeseen));
   // No step writes an input, so the caller's memory can stand in for it.
   for (size_t i = 0; i < arguments.size(); ++i) tensors_[graph_.inputs[i]].data = arguments[i].data;
   Status status = Run();
   for (size_t i = 0; i < results.size(); ++i) results[i] = tensors_[graph_.outputs[i]];
   for (TensorId id : graph_.inputs) {
-    tensors_[id].data = AddressOf(plan_.tensor_blocks[id], plan_, arena_);
+    tensors_[id].data = AddressOf(plan_.tensor_blocks[id], block_addresses_);
   }
   return status;
 }
@@ -154,8 +206,8 @@ PrepareContext Subgraph::ContextFor(std::span<TensorView> tensors) const {
   return {.graph = graph_,
           .tensors = tensors,
           .uses = uses_,
-          .weights = environment_.weights,
-          .threads = environment_.threads.size()};
+          .weights = environment_.model->weights,
+          .threads = environment_.threads->size()};
 }
 
 std::vector<Shape> Subgraph::input_shapes() const {

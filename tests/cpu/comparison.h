@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "tests/cpu/sketch.h"
 #include "tests/support/kernel_set_test.h"
+#include "tests/support/sketch.h"
 
 namespace baton::test {
 

@@ -10,9 +10,9 @@
 #include "kernels/cpu/fusion.h"
 #include "kernels/cpu/kernel_factories.h"
 #include "kernels/reference/pixels.h"
-#include "tests/cpu/sketch.h"
 #include "tests/support/guarded.h"
 #include "tests/support/kernel_set_test.h"
+#include "tests/support/sketch.h"
 
 namespace baton::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/cpu/sketch.h"
+#include "tests/support/sketch.h"
 
 #include <cmath>
 

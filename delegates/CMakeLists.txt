@@ -1,0 +1,1 @@
+baton_layer(delegates SOURCES registry.cc ABOVE backend base)

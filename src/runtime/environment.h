@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "backend/thread_pool.h"
+#include "baton/interpreter.h"
+#include "baton/log.h"
+#include "runtime/delegation/backends.h"
+#include "runtime/delegation/cache.h"
+#include "runtime/model_impl.h"
+#include "runtime/resources.h"
+#include "runtime/subgraph.h"
+#include "runtime/variable_shapes.h"
+
+namespace baton {
+
+// Is told about each step of a run, in whichever graph. The steps of a graph that is called come
+// between the two reports of the step that calls it.
+class StepObserver {
+ public:
+  virtual ~StepObserver() = default;
+  virtual void BeforeStep(const Subgraph& /*subgraph*/, const Step& /*step*/) {}
+  virtual void AfterStep(const Subgraph& /*subgraph*/, const Step& /*step*/) {}
+};
+
+// What all the subgraphs of an interpreter share. They point to it, so it never moves.
+struct Environment {
+  Environment(std::shared_ptr<Model::Impl> loaded, const InterpreterOptions& options,
+              std::unique_ptr<ThreadPool> pool);
+
+  // Changes whenever something does that prepared steps were made from.
+  int version() const { return variable_shapes.version() + backends.version(); }
+
+  std::shared_ptr<Model::Impl> model;
+  // Never empty. It drops a warning that it has given before, as each resize would repeat them.
+  Logger log;
+  Backends backends;
+  bool allow_fallback;
+  // The host fuses nothing, so that an observer sees every tensor.
+  bool node_by_node = false;
+  Cache cache;
+  std::unique_ptr<ThreadPool> threads;
+  Resources resources;
+  VariableShapes variable_shapes;
+  std::atomic<bool> cancelled = false;
+  StepObserver* observer = nullptr;  // Of the run in progress.
+  // One for each graph of the model. Each is prepared when it, or one that calls it, is selected.
+  // They come last, so that their programs are destroyed before the backends.
+  std::vector<Subgraph> subgraphs;
+};
+
+}  // namespace baton
