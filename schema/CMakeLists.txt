@@ -3,7 +3,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/include)
 foreach(name tflite tflite_metadata)
   add_custom_command(
     OUTPUT ${generated}/schema/${name}_generated.h
-    COMMAND flatbuffers::flatc --cpp --scoped-enums --gen-object-api --no-warnings
+    COMMAND flatbuffers::flatc --cpp --scoped-enums --gen-object-api --reflect-names --no-warnings
             -o ${generated}/schema ${CMAKE_CURRENT_SOURCE_DIR}/${name}.fbs
     DEPENDS ${name}.fbs
     VERBATIM)
