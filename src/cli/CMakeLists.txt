@@ -7,6 +7,7 @@ add_library(baton_cli STATIC
   command_line.cc
   dump.cc
   elements.cc
+  explain.cc
   formats/deflate.cc
   formats/jpeg.cc
   formats/labels.cc

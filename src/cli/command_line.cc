@@ -163,6 +163,10 @@ void AddOptions(CLI::App& command, BenchOptions& options) {
   command.add_flag("--no-profile", options.no_profile, "Do not time each kernel")->excludes(trace);
 }
 
+void AddOptions(CLI::App& command, ExplainOptions& options) {
+  command.add_flag("--json", options.json, "Print JSON instead of text");
+}
+
 // A command that loads a model. Once every argument has been parsed, it runs and sets `status`.
 template <typename Options>
 void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
@@ -188,6 +192,8 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
   AddCommand(app, "dump", "Print a model's tensors, nodes and arenas", DumpCommand, console,
              status);
   AddCommand(app, "bench", "Time a model and each of its kernels", BenchCommand, console, status);
+  AddCommand(app, "explain", "Say which backend runs each node, and why the others do not",
+             ExplainCommand, console, status);
   OpsOptions ops;
   app.add_subcommand("ops", "Print the operators and types that each backend runs")
       ->group("Commands")

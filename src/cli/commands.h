@@ -26,6 +26,10 @@ struct BenchOptions {
   std::optional<std::string> trace;
 };
 
+struct ExplainOptions {
+  bool json = false;
+};
+
 struct OpsOptions {
   bool json = false;
 };
@@ -33,6 +37,8 @@ struct OpsOptions {
 Status RunCommand(const ModelOptions& model, const RunOptions& options, const Console& console);
 Status DumpCommand(const ModelOptions& model, const DumpOptions& options, const Console& console);
 Status BenchCommand(const ModelOptions& model, const BenchOptions& options, const Console& console);
+Status ExplainCommand(const ModelOptions& model, const ExplainOptions& options,
+                      const Console& console);
 void OpsCommand(const OpsOptions& options, const Console& console);
 
 }  // namespace baton::cli

@@ -226,10 +226,10 @@ Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const Inpu
 
   for (int i = 0; i < interpreter.input_count(); ++i) {
     if (paths[i]) continue;
-    if (interpreter.input(i).type() == DataType::kString) {
-      console.Notice(InputName(interpreter, i), " has no file, so its strings are empty");
-    } else {
+    if (interpreter.input(i).type() != DataType::kString) {
       FillAtRandom(interpreter.input(i), i);
+    } else if (missing != MissingInputs::kUnread) {
+      console.Notice(InputName(interpreter, i), " has no file, so its strings are empty");
     }
   }
   std::vector<SharedBytes> strings;

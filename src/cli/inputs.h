@@ -22,7 +22,11 @@ struct InputOptions {
 };
 
 // What becomes of an input that has no file.
-enum class MissingInputs { kError, kRandom };
+enum class MissingInputs {
+  kError,
+  kRandom,
+  kUnread,  // The command runs nothing, so what it holds is no news.
+};
 
 // Reads the files into the interpreter's inputs, which it first resizes if the files ask for that.
 // `metadata` has an entry for each. String inputs point into the result, which must outlive the

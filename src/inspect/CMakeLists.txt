@@ -1,6 +1,10 @@
 baton_layer(inspect
   SOURCES
     dump.cc
+    explain/escape.cc
+    explain/explain.cc
+    explain/json.cc
+    explain/text.cc
     operators.cc
     profile.cc
     work.cc
