@@ -10,7 +10,7 @@ namespace {
 class ReferenceStep final : public Step {
  public:
   explicit ReferenceStep(const Operands& node)
-      : Step(FusedInfo({&node.node()}, node.node(), "reference")),
+      : Step(FusedInfo({&node.node()}, node.node(), kReferenceAlgorithm)),
         kernel_(*reference::FindKernel(node.op())) {
     info_.scratch_bytes = kernel_.ScratchBytes(node);
   }

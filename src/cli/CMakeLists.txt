@@ -5,8 +5,8 @@ add_library(baton_cli STATIC
   bench.cc
   classes.cc
   command_line.cc
+  diff.cc
   dump.cc
-  elements.cc
   explain.cc
   formats/deflate.cc
   formats/jpeg.cc

@@ -6,7 +6,7 @@
 #include "base/arithmetic.h"
 #include "base/errors.h"
 #include "cli/describe.h"
-#include "cli/elements.h"
+#include "inspect/elements.h"
 
 namespace baton::cli {
 namespace {

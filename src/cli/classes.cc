@@ -9,8 +9,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 
-#include "cli/elements.h"
 #include "graph/shape.h"
+#include "inspect/elements.h"
 
 namespace baton::cli {
 namespace {

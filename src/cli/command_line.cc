@@ -22,6 +22,7 @@ namespace {
 constexpr int kSuccess = 0;
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+constexpr int kDifference = 3;
 
 constexpr int kMaxThreads = 256;
 constexpr int kMaxCount = 100'000'000;
@@ -30,9 +31,11 @@ constexpr char kFooter[] = R"(Examples:
   baton run model.tflite --input photo.jpg --labels labels.txt
   baton run model.tflite --input tokens=ids.npy --output-dir results
   baton bench model.tflite --threads 1 --report report.json
+  baton diff model.tflite --delegate ./my_delegate.so --repro case
 
 `baton COMMAND --help` lists a command's options.
-Exit codes: 0 success; 1 a model, input or backend failed; 2 wrong usage.)";
+Exit codes: 0 success; 1 a model, input or backend failed; 2 wrong usage;
+3 diff found a difference.)";
 
 // Each check returns its complaint, or nothing.
 std::string CheckDelegate(const std::string& name) {
@@ -137,6 +140,10 @@ void AddModelOptions(CLI::App& command, ModelOptions& options) {
       .add_flag("--no-fallback", options.no_fallback,
                 "Fail, with each node and its reason, rather than leave work to the CPU")
       ->group("Execution");
+  command
+      .add_flag("--verify", options.verify,
+                "Check the delegates against the CPU, and move wrong nodes off them")
+      ->group("Execution");
   AddCount(command, "--threads", options.threads, 0, kMaxThreads,
            "CPU threads (default, or 0: one for each core, up to 4)")
       ->group("Execution");
@@ -167,17 +174,32 @@ void AddOptions(CLI::App& command, ExplainOptions& options) {
   command.add_flag("--json", options.json, "Print JSON instead of text");
 }
 
-// A command that loads a model. Once every argument has been parsed, it runs and sets `status`.
-template <typename Options>
+void AddOptions(CLI::App& command, DiffCommandOptions& options) {
+  AddPath(command, "--repro", "DIR", options.repro,
+          "Write the fewest nodes that show it as a case");
+}
+
+Result<int> ExitCodeOf(const Status& status) {
+  return status.ok() ? Result<int>(kSuccess) : status;
+}
+
+Result<int> ExitCodeOf(const Result<bool>& agrees) {
+  if (!agrees.ok()) return agrees.status();
+  return *agrees ? kSuccess : kDifference;
+}
+
+// A command that loads a model. Once every argument has been parsed, it runs and sets `outcome`.
+template <typename Options, typename Outcome>
 void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
-                Status (*function)(const ModelOptions&, const Options&, const Console&),
-                const Console& console, Status& status) {
+                Outcome (*function)(const ModelOptions&, const Options&, const Console&),
+                const Console& console, Result<int>& outcome) {
   CLI::App& command = *app.add_subcommand(name, help)->group("Commands");
   const auto model = std::make_shared<ModelOptions>();
   const auto options = std::make_shared<Options>();
   AddOptions(command, *options);
   AddModelOptions(command, *model);
-  command.callback([=, &console, &status] { status = function(*model, *options, console); });
+  command.callback(
+      [=, &console, &outcome] { outcome = ExitCodeOf(function(*model, *options, console)); });
 }
 
 int Dispatch(int argc, const char* const* argv, const Console& console) {
@@ -186,14 +208,16 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
   app.require_subcommand(0, 1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
 
-  Status status;
+  Result<int> outcome = kSuccess;
   AddCommand(app, "run", "Run a model once and print or save its outputs", RunCommand, console,
-             status);
+             outcome);
   AddCommand(app, "dump", "Print a model's tensors, nodes and arenas", DumpCommand, console,
-             status);
-  AddCommand(app, "bench", "Time a model and each of its kernels", BenchCommand, console, status);
+             outcome);
+  AddCommand(app, "bench", "Time a model and each of its kernels", BenchCommand, console, outcome);
+  AddCommand(app, "diff", "Find the first node that a backend computes wrongly", DiffCommand,
+             console, outcome);
   AddCommand(app, "explain", "Say which backend runs each node, and why the others do not",
-             ExplainCommand, console, status);
+             ExplainCommand, console, outcome);
   OpsOptions ops;
   app.add_subcommand("ops", "Print the operators and types that each backend runs")
       ->group("Commands")
@@ -214,8 +238,8 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
     console.err << app.help();
     return kWrongUsage;
   }
-  if (status.ok()) return kSuccess;
-  console.err << "baton: " << status.message() << "\n";
+  if (outcome.ok()) return *outcome;
+  console.err << "baton: " << outcome.status().message() << "\n";
   return kFailure;
 }
 

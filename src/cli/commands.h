@@ -30,6 +30,10 @@ struct ExplainOptions {
   bool json = false;
 };
 
+struct DiffCommandOptions {
+  std::optional<std::string> repro;
+};
+
 struct OpsOptions {
   bool json = false;
 };
@@ -39,6 +43,9 @@ Status DumpCommand(const ModelOptions& model, const DumpOptions& options, const 
 Status BenchCommand(const ModelOptions& model, const BenchOptions& options, const Console& console);
 Status ExplainCommand(const ModelOptions& model, const ExplainOptions& options,
                       const Console& console);
+// Whether the backends agree with the reference.
+Result<bool> DiffCommand(const ModelOptions& model, const DiffCommandOptions& options,
+                         const Console& console);
 void OpsCommand(const OpsOptions& options, const Console& console);
 
 }  // namespace baton::cli

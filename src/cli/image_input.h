@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "baton/status.h"
-#include "cli/elements.h"
 #include "cli/image.h"
 #include "graph/shape.h"
+#include "inspect/elements.h"
 
 namespace baton::cli {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <random>
 #include <utility>
 #include <variant>
 
@@ -15,11 +14,12 @@
 #include "base/mapped_file.h"
 #include "cli/audio_input.h"
 #include "cli/describe.h"
-#include "cli/elements.h"
 #include "cli/formats/jpeg.h"
 #include "cli/formats/npy.h"
 #include "cli/formats/png.h"
 #include "cli/formats/wav.h"
+#include "inspect/elements.h"
+#include "inspect/seeded_data.h"
 
 namespace baton::cli {
 namespace {
@@ -187,21 +187,6 @@ void FillFromArray(const Tensor& tensor, const Array& array) {
   }
 }
 
-// The standard fixes the generator's numbers but not its distributions', so none is used here.
-void FillAtRandom(const Tensor& tensor, int seed) {
-  std::mt19937 random(seed);
-  const Elements elements(tensor);
-  if (elements.quantized()) {
-    for (std::byte& byte : tensor.bytes()) byte = static_cast<std::byte>(random());
-    return;
-  }
-  for (int64_t i = 0; i < elements.size(); ++i) {
-    const double unit = static_cast<double>(random()) / std::mt19937::max();
-    // Plain integers may be indices, so they are rounded to 0 or 1.
-    elements.Set(i, elements.integral() ? std::round(unit) : 2 * unit - 1);
-  }
-}
-
 }  // namespace
 
 Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const InputOptions& options,
@@ -227,7 +212,7 @@ Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const Inpu
   for (int i = 0; i < interpreter.input_count(); ++i) {
     if (paths[i]) continue;
     if (interpreter.input(i).type() != DataType::kString) {
-      FillAtRandom(interpreter.input(i), i);
+      FillAtRandom(Elements(interpreter.input(i)), i);
     } else if (missing != MissingInputs::kUnread) {
       console.Notice(InputName(interpreter, i), " has no file, so its strings are empty");
     }

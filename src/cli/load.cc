@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string_view>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "baton/inspect.h"
 #include "baton/model.h"
 #include "cli/stopwatch.h"
+#include "delegates/registry.h"
 
 namespace baton::cli {
 namespace {
@@ -43,12 +45,19 @@ Result<LoadedModel> Load(const ModelOptions& options, MissingInputs missing,
   BATON_ASSIGN_OR_RETURN(const InterpreterOptions settings, InterpreterOptionsOf(options, console));
   BATON_ASSIGN_OR_RETURN(const Model model, Model::FromFile(options.path));
   BATON_ASSIGN_OR_RETURN(Interpreter interpreter, Interpreter::Create(model, settings));
-  const double microseconds = stopwatch.microseconds();
+  double microseconds = stopwatch.microseconds();
 
   const std::vector<InputMetadata> metadata = OrNoMetadata(
       ReadInputMetadata(model, options.signature.value_or("")), interpreter.input_count(), console);
   BATON_ASSIGN_OR_RETURN(std::vector<SharedBytes> strings,
                          FillInputs(interpreter, options.inputs, metadata, missing, console));
+  const Stopwatch checking;
+  if (std::ranges::count(options.delegates, kAutoDelegate) > 0) {
+    BATON_RETURN_IF_ERROR(ChooseFastest(interpreter, SampleOf(options)));
+  } else if (options.verify) {
+    BATON_RETURN_IF_ERROR(VerifyDelegates(interpreter, SampleOf(options)).status());
+  }
+  microseconds += checking.microseconds();
   if (options.verbose) {
     const Statistics statistics = GetStatistics(interpreter);
     console.Notice("loaded in ", std::round(microseconds) / 1000, " ms for ", statistics.backend,

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "baton/delegate.h"
+#include "baton/diagnosis.h"
 #include "baton/interpreter.h"
 #include "baton/metadata.h"
 #include "baton/model.h"
@@ -24,10 +25,16 @@ struct ModelOptions {
   std::vector<std::string> delegate_settings;  // Each is KEY=VALUE.
   Precision precision = Precision::kFloat32;
   bool no_fallback = false;
+  bool verify = false;
   int threads = 0;
   bool verbose = false;
   InputOptions inputs;
 };
+
+// The user's inputs, if there are any.
+inline Sample SampleOf(const ModelOptions& options) {
+  return options.inputs.files.empty() ? Sample::kSeeded : Sample::kInputs;
+}
 
 struct LoadedModel {
   Model model;

@@ -8,7 +8,7 @@
 #include <absl/strings/str_join.h>
 
 #include "cli/describe.h"
-#include "cli/elements.h"
+#include "inspect/elements.h"
 
 namespace baton::cli {
 namespace {

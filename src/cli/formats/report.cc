@@ -103,4 +103,14 @@ std::string TraceJson(std::span<const KernelTimings> kernels) {
   return Serialize({{"traceEvents", events}});
 }
 
+std::string CaseJson(const Reproducer& reproducer, const std::string& description) {
+  Json tolerances = Json::array();
+  for (const Reproducer::Value& output : reproducer.outputs) tolerances.push_back(output.tolerance);
+  return Serialize(
+      {{"source", "baton diff: " + description},
+       {"oracle", "Baton " + std::string(Version()) + " reference kernels"},
+       {"kind", reproducer.outputs.empty() ? "none" : Name(reproducer.outputs[0].type)},
+       {"atol", tolerances}});
+}
+
 }  // namespace baton::cli

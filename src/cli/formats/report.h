@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "baton/diagnosis.h"
 #include "baton/inspect.h"
 #include "cli/machine.h"
 #include "cli/measure.h"
@@ -16,5 +17,8 @@ std::string ReportJson(const std::string& model_path, const Statistics& statisti
 
 // The typical run in Chrome's trace event format.
 std::string TraceJson(std::span<const KernelTimings> kernels);
+
+// The case.json of a case folder: what the case shows, and the tolerance of each output.
+std::string CaseJson(const Reproducer& reproducer, const std::string& description);
 
 }  // namespace baton::cli

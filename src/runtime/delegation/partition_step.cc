@@ -58,20 +58,21 @@ Result<std::unique_ptr<PartitionStep>> PartitionStep::Create(Subgraph& subgraph,
   return step;
 }
 
-Status PartitionStep::Compute(std::span<const TensorView> tensors) {
-  for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = tensors[info_.inputs[i]].data;
-  for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = tensors[info_.outputs[i]].data;
+Status PartitionStep::Compute(std::span<const std::byte* const> inputs,
+                              std::span<std::byte* const> outputs) {
   const Environment& environment = subgraph_.environment();
   return executor_->Run(
-      {.inputs = inputs_,
-       .outputs = outputs_,
+      {.inputs = inputs,
+       .outputs = outputs,
        .threads = *environment.threads,
        .cancelled = environment.cancelled,
        .times = environment.observer != nullptr ? times_ : std::span<KernelSpan>()});
 }
 
 Status PartitionStep::Run(const RunContext& run) {
-  Status status = Compute(run.tensors);
+  for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = run.tensors[info_.inputs[i]].data;
+  for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = run.tensors[info_.outputs[i]].data;
+  Status status = Compute(inputs_, outputs_);
   Environment& environment = subgraph_.environment();
   if (status.ok()) return status;
   if (environment.cancelled) return {StatusCode::kCancelled, ""};

@@ -22,8 +22,8 @@ class PartitionStep final : public Step {
 
   Status Run(const RunContext& run) override;
 
-  // The same on any table that has its operands, and with no consequence if it fails.
-  Status Compute(std::span<const TensorView> tensors);
+  // The same on other memory, and with no consequence if it fails.
+  Status Compute(std::span<const std::byte* const> inputs, std::span<std::byte* const> outputs);
 
   int accelerator() const { return accelerator_; }
   // Indices into the whole graph. Those in the program's kernels are indices into this.

@@ -6,8 +6,9 @@
 
 #include "baton/data_type.h"
 #include "baton/tensor.h"
+#include "graph/operands.h"
 
-namespace baton::cli {
+namespace baton {
 
 // A tensor's elements as the real numbers that they stand for, whatever their type. A complex
 // element is two numbers, and a type that holds no plain numbers has none.
@@ -16,8 +17,13 @@ class Elements {
   Elements(DataType type, std::span<std::byte> bytes, float scale = 0, int32_t zero_point = 0);
   explicit Elements(const Tensor& tensor)
       : Elements(tensor.type(), tensor.bytes(), tensor.scale(), tensor.zero_point()) {}
+  explicit Elements(const TensorView& tensor)
+      : Elements(tensor.type(), {tensor.data, static_cast<size_t>(tensor.bytes())},
+                 tensor.quantization().empty() ? 0 : tensor.quantization().scale(),
+                 tensor.quantization().zero_point()) {}
 
   DataType type() const { return type_; }
+  std::span<std::byte> bytes() const { return bytes_; }
   int64_t size() const { return size_; }
   bool integral() const { return integral_; }
   bool quantized() const { return integral_ && scale_ != 0; }
@@ -38,4 +44,4 @@ class Elements {
   bool integral_ = false;
 };
 
-}  // namespace baton::cli
+}  // namespace baton

@@ -1,4 +1,4 @@
-#include "cli/elements.h"
+#include "inspect/elements.h"
 
 #include <cmath>
 #include <limits>
@@ -6,7 +6,7 @@
 
 #include <Eigen/Core>
 
-namespace baton::cli {
+namespace baton {
 namespace {
 
 // Calls `visit` with a zero of the C++ type of one number, if `type` holds numbers.
@@ -69,4 +69,4 @@ void Elements::Set(int64_t index, double value) const {
   });
 }
 
-}  // namespace baton::cli
+}  // namespace baton
