@@ -4,3 +4,6 @@ target_link_libraries(microkernel_benchmark PRIVATE baton_options baton_static b
 add_executable(thread_pool_benchmark thread_pool.cc)
 target_link_libraries(thread_pool_benchmark
   PRIVATE baton_options baton_static benchmark::benchmark_main Eigen3::Eigen Threads::Threads)
+
+add_executable(partitioner_benchmark partitioner.cc)
+target_link_libraries(partitioner_benchmark PRIVATE baton_options baton_static benchmark::benchmark_main)
