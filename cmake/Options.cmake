@@ -26,7 +26,7 @@ target_include_directories(baton_options INTERFACE
   ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(baton_options INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
+  -Wall -Wextra -Wpedantic -Wshadow $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>
   $<$<BOOL:${BATON_WERROR}>:-Werror>
   # Quantized results are the same bytes everywhere only if no multiply and add are fused unasked.
   -ffp-contract=off

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "base/errors.h"
+#include "delegates/plugin/adapter.h"
+#include "delegates/plugin/library.h"
 
 namespace baton {
 namespace {
@@ -49,6 +52,16 @@ class SettingsRouter {
   std::set<std::string> known_;
 };
 
+Result<Delegate> OpenByName(const std::string& name, SettingsRouter& router) {
+  if (plugin::IsPath(name)) {
+    BATON_ASSIGN_OR_RETURN(plugin::Library library, plugin::Library::Load(name));
+    const DelegateOptions own = router.For(library.option_keys());
+    return plugin::Open(std::move(library), own);
+  }
+  const BuiltInDelegate& built_in = *std::ranges::find(kBuiltIn, name, &BuiltInDelegate::name);
+  return built_in.open(router.For(built_in.settings));
+}
+
 }  // namespace
 
 std::span<const BuiltInDelegate> BuiltInDelegates() { return kBuiltIn; }
@@ -60,7 +73,8 @@ std::string DelegateChoices() {
 }
 
 Status CheckDelegateName(std::string_view name) {
-  if (name == kAutoDelegate || std::ranges::count(kBuiltIn, name, &BuiltInDelegate::name) > 0) {
+  if (name == kAutoDelegate || plugin::IsPath(name) ||
+      std::ranges::count(kBuiltIn, name, &BuiltInDelegate::name) > 0) {
     return {};
   }
   return InvalidArgument("there is no delegate ", Quoted(name), "; choose from ",
@@ -74,11 +88,19 @@ Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& name
   for (const std::string& name : names) {
     BATON_RETURN_IF_ERROR(CheckDelegateName(name));
     if (name == kAutoDelegate) continue;  // No accelerator is built in.
-    const BuiltInDelegate& built_in = *std::ranges::find(kBuiltIn, name, &BuiltInDelegate::name);
-    BATON_ASSIGN_OR_RETURN(delegates.emplace_back(), built_in.open(router.For(built_in.settings)));
+    BATON_ASSIGN_OR_RETURN(delegates.emplace_back(), OpenByName(name, router));
   }
   BATON_RETURN_IF_ERROR(router.CheckAllKnown());
   return delegates;
+}
+
+Result<Delegate> PluginDelegate(const BatonPlugin& plugin, const DelegateOptions& options) {
+  Result<plugin::Library> library = plugin::Library::Linked(plugin);
+  if (!library.ok()) return Within("cannot use a linked plugin", library.status());
+  SettingsRouter router(options);
+  const DelegateOptions own = router.For(library->option_keys());
+  BATON_RETURN_IF_ERROR(router.CheckAllKnown());
+  return plugin::Open(*std::move(library), own);
 }
 
 }  // namespace baton

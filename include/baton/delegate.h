@@ -8,6 +8,8 @@
 #include "baton/export.h"
 #include "baton/status.h"
 
+struct BatonPlugin;  // In baton/plugin.h.
+
 namespace baton {
 
 class Backend;
@@ -33,8 +35,14 @@ struct DelegateOptions {
 };
 
 // Delegates by the names that the command's --delegate takes: "cpu", "reference", or the path of a
-// plugin. "auto" stands for every accelerator that this machine has, for ChooseFastest to time.
+// plugin, which is a name that has a '/' or ends in ".so" or ".dylib". "auto" stands for every
+// accelerator that this machine has, for ChooseFastest to time.
 BATON_API Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& names,
                                                       const DelegateOptions& options = {});
+
+// A delegate from a plugin that is linked into the app. The table is copied, but what it points to
+// must outlive the delegate and the interpreters that use it.
+BATON_API Result<Delegate> PluginDelegate(const BatonPlugin& plugin,
+                                          const DelegateOptions& options = {});
 
 }  // namespace baton

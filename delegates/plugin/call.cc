@@ -1,0 +1,58 @@
+#include "delegates/plugin/call.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include <absl/strings/ascii.h>
+
+#include "base/errors.h"
+
+namespace baton::plugin {
+
+std::string OneLine(const char* text) {
+  std::string line = text != nullptr ? text : "";
+  std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
+  absl::StripAsciiWhitespace(&line);
+  return line;
+}
+
+std::string FormatLine(const char* format, va_list arguments) {
+  if (format == nullptr) return {};
+  va_list copy;
+  va_copy(copy, arguments);
+  std::string text(std::max(std::vsnprintf(nullptr, 0, format, copy), 0), '\0');
+  va_end(copy);
+  std::vsnprintf(text.data(), text.size() + 1, format, arguments);
+  return OneLine(text.c_str());
+}
+
+Status Call::Finish(BatonPluginStatus status) const {
+  if (status == kBatonPluginOk) return {};
+  const std::string message =
+      message_.empty() ? Text("the plugin returned status ", status, " without saying why")
+                       : message_;
+  if (status == kBatonPluginInvalidArgument) return InvalidArgument(message);
+  if (status == kBatonPluginOutOfMemory) return ResourceExhausted(message);
+  return BackendFailure(message);
+}
+
+BatonPluginStatus Call::Fail(const BatonPluginCall* call, BatonPluginStatus status,
+                             const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  static_cast<Call*>(call->context)->message_ = FormatLine(format, arguments);
+  va_end(arguments);
+  return status;
+}
+
+void Call::Log(const BatonPluginCall* call, const char* format, ...) {
+  const Logger* log = static_cast<const Call*>(call->context)->log_;
+  if (log == nullptr) return;
+  va_list arguments;
+  va_start(arguments, format);
+  const std::string line = FormatLine(format, arguments);
+  va_end(arguments);
+  (*log)(LogLevel::kDetail, line);
+}
+
+}  // namespace baton::plugin

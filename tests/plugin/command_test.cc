@@ -1,0 +1,76 @@
+#include "tests/cli/command.h"
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "base/as_text.h"
+#include "tests/cli/files.h"
+#include "tests/support/tflite_writer.h"
+
+namespace baton::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+// relu(2 * x - x), then its absolute value, which no plugin here takes.
+class PluginCommand : public ::testing::Test {
+ protected:
+  PluginCommand() {
+    TfliteWriter writer;
+    const TensorId x = writer.Input({2});
+    const TensorId twice =
+        writer.Add(wire::BuiltinOperator::MUL, {x, writer.Constant<float>({1}, {2})});
+    const TensorId y = writer.Add(wire::BuiltinOperator::SUB, {twice, x});
+    writer.SetOptions<wire::SubOptionsT>().fused_activation_function =
+        wire::ActivationFunctionType::RELU;
+    writer.Output(writer.Add(wire::BuiltinOperator::ABS, {y}));
+    model = folder.Write("model.tflite", AsText(writer.Finish()));
+  }
+
+  Outcome RunOn(const std::string& plugin, const std::vector<std::string>& more = {}) const {
+    std::vector<std::string> arguments = {"run",     model, "--delegate",   plugin,
+                                          "--input", input, "--output-dir", folder.Path("out")};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return Baton(arguments);
+  }
+
+  std::string Output() const { return NpyElements(folder.Path("out/output_0.npy")); }
+
+  TemporaryFolder folder;
+  std::string model;
+  std::string input = folder.Write("x.npy", NpyFile<float>({2}, {-3, 20}));
+};
+
+TEST_F(PluginCommand, RunsAndDumpsAModelOnAPlugin) {
+  ASSERT_THAT(RunOn(BATON_EXAMPLE_PLUGIN), Prints(""));
+  EXPECT_EQ(Output(), Raw<float>({0, 20}));
+  EXPECT_THAT(Baton({"dump", model, "--delegate", BATON_EXAMPLE_PLUGIN}),
+              Prints("Node   3 Operator Custom Name BatonExampleDelegate"));
+  EXPECT_THAT(RunOn(BATON_EXAMPLE_PLUGIN, {"--no-fallback"}),
+              Exits(1, "example: the plugin has no ABS"));
+}
+
+TEST_F(PluginCommand, PassesOptionsToAPlugin) {
+  const Outcome failed = RunOn(BATON_FAULTY_PLUGIN, {"--delegate-option", "fail_node=1"});
+  ASSERT_THAT(failed, Prints(""));
+  EXPECT_THAT(failed.err, HasSubstr("warning: moved node 1 SUB"));
+  EXPECT_EQ(Output(), Raw<float>({0, 20}));
+
+  ASSERT_THAT(RunOn(BATON_FAULTY_PLUGIN, {"--delegate-option", "wrong_node=1"}), Prints(""));
+  EXPECT_EQ(Output(), Raw<float>({1, 21}));
+}
+
+TEST_F(PluginCommand, ExitsWithOneIfAPluginCannotBeUsed) {
+  EXPECT_THAT(RunOn("missing.so"), Exits(1, "cannot open missing.so"));
+  EXPECT_THAT(RunOn(BATON_SOURCE_DIR "/README.md"), Exits(1, "it is not a library"));
+  EXPECT_THAT(RunOn(BATON_NO_PLUGIN), Exits(1, "it is not a Baton plugin"));
+  EXPECT_THAT(RunOn(BATON_FUTURE_PLUGIN), Exits(1, "built for version 2"));
+  EXPECT_THAT(RunOn(BATON_FAULTY_PLUGIN, {"--delegate-option", "fail_node=x"}),
+              Exits(1, "it must be the index of a node"));
+  EXPECT_THAT(RunOn(BATON_EXAMPLE_PLUGIN, {"--delegate-option", "fail_node=1"}),
+              Exits(1, "no chosen delegate has the option \"fail_node\""));
+}
+
+}  // namespace
+}  // namespace baton::test
