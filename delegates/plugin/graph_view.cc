@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "base/errors.h"
 #include "graph/types.h"
@@ -13,6 +14,9 @@ template <typename List>
 int32_t CountOf(const List& list) {
   return static_cast<int32_t>(list.size());
 }
+
+// The names of types, operators and options are literals, so each ends in a null character.
+const char* Literal(std::string_view name) { return name.empty() ? "" : &name.front(); }
 
 Status CheckOperator(const tflite::Operator& op, const std::vector<TensorInfo>& tensors) {
   for (const std::vector<TensorId>* operands : {&op.inputs, &op.outputs}) {
@@ -45,7 +49,7 @@ BatonPluginTensor ViewOf(const TensorInfo& tensor) {
   return {.struct_size = sizeof(BatonPluginTensor),
           .name = tensor.name.c_str(),
           .type = static_cast<BatonPluginType>(tensor.type),
-          .type_name = Name(tensor.type).data(),
+          .type_name = Literal(Name(tensor.type)),
           .rank = tensor.shape.rank(),
           .dims = tensor.shape.begin(),
           .bytes = static_cast<size_t>(StorageBytes(tensor.type, tensor.shape.elements())),
@@ -59,8 +63,8 @@ BatonPluginTensor ViewOf(const TensorInfo& tensor) {
 
 BatonPluginOption ViewOf(const tflite::Option& option) {
   return {.struct_size = sizeof(BatonPluginOption),
-          .name = option.name.data(),
-          .text = option.text.empty() ? "" : option.text.data(),
+          .name = Literal(option.name),
+          .text = Literal(option.text),
           .number_count = CountOf(option.numbers),
           .numbers = option.numbers.data()};
 }
@@ -68,7 +72,7 @@ BatonPluginOption ViewOf(const tflite::Option& option) {
 BatonPluginNode ViewOf(const tflite::Operator& op, const Node& node,
                        const BatonPluginOption* const* options) {
   return {.struct_size = sizeof(BatonPluginNode),
-          .op = op.name.data(),
+          .op = Literal(op.name),
           .file_index = node.origins.empty() ? -1 : node.origins.front(),
           .input_count = CountOf(op.inputs),
           .inputs = op.inputs.data(),

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "baton/plugin.h"
@@ -83,14 +83,13 @@ BatonPluginStatus Create(const BatonPluginSettings* settings, void** delegate,
                          const BatonPluginCall* call) {
   std::optional<int32_t> nodes[2];
   for (int i = 0; i < 2; ++i) {
-    if (settings->values[i] == nullptr) continue;
-    const std::string_view text = settings->values[i];
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, nodes[i].emplace());
+    const char* text = settings->values[i];
+    if (text == nullptr) continue;
+    const char* end = text + std::strlen(text);
+    const auto [stop, error] = std::from_chars(text, end, nodes[i].emplace());
     if (error != std::errc() || stop != end || *nodes[i] < 0) {
       return call->fail(call, kBatonPluginInvalidArgument,
-                        "%s is \"%s\"; it must be the index of a node", kKeys[i],
-                        settings->values[i]);
+                        "%s is \"%s\"; it must be the index of a node", kKeys[i], text);
     }
   }
   void* example = nullptr;
