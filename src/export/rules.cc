@@ -1,8 +1,11 @@
 #include "export/rules.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,6 +29,7 @@
 #include "graph/ops/reshape.h"
 #include "graph/ops/scattering.h"
 #include "graph/ops/stablehlo.h"
+#include "kernels/reference/elements.h"
 
 namespace baton::tflite {
 namespace {
@@ -42,10 +46,26 @@ std::optional<std::string_view> FusedName(Clamp bounds) {
   return std::nullopt;
 }
 
+// A scalar that is encoded like the node's output.
+TensorId AddBound(Draft& draft, float real) {
+  const TensorInfo bound = {.type = draft.output().type,
+                            .quantization = draft.output().quantization};
+  alignas(float) std::byte element[sizeof(float)] = {};
+  const TensorView view = {.info = &bound, .data = element};
+  reference::RealWriter(view).Set(0, real);
+  return draft.AddConstant(bound, std::span(element).first(view.bytes()));
+}
+
+// Bounds that TFLite has no name for become operators of their own.
 void SetActivation(Draft& draft, Clamp bounds) {
   draft.Set(kActivationOption, FusedName(bounds).value_or("NONE"));
   if (FusedName(bounds)) return;
-  draft.Fail(Unimplemented("TFLite lacks an activation from ", bounds.min, " to ", bounds.max));
+  if (!kRealTypes.contains(draft.output().type)) {
+    return draft.Fail(Unimplemented("Baton cannot export an activation from ", bounds.min, " to ",
+                                    bounds.max, " on ", draft.output().type));
+  }
+  if (std::isfinite(bounds.min)) draft.Follow(Op::kMaximum, AddBound(draft, bounds.min));
+  if (std::isfinite(bounds.max)) draft.Follow(Op::kMinimum, AddBound(draft, bounds.max));
 }
 
 void NoActivation(Draft& draft) { SetActivation(draft, {}); }
@@ -262,7 +282,9 @@ void LocalResponse(Draft& draft) {
 
 // Also for IDENTITY. The shape is given both ways, because some readers know only one.
 void Reshape(Draft& draft) {
-  const Shape& shape = draft.output().shape;
+  // A requested shape may have a -1, and then outlasts a resize. But [0] is an old way to write [].
+  const std::optional<Shape>& requested = draft.attributes<ReshapeAttributes>().shape;
+  const Shape& shape = requested && *requested != Shape{0} ? *requested : draft.output().shape;
   draft.Become(Op::kReshape);
   draft.SetList("new_shape", shape);
   if (draft.has_input(1) && draft.input(1).shape.rank() == 1) return;

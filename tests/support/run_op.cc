@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "export/tflite.h"
 #include "graph/op_definition.h"
+#include "import/import.h"
 #include "tests/support/allocations.h"
 #include "tests/support/runner.h"
 
@@ -77,16 +79,20 @@ struct Trial {
   const char* name;
   Delegate (*delegate)();
   size_t first_constant = SIZE_MAX;
+  bool exported = false;
 };
 
 constexpr Trial kTrials[] = {{"the reference", ReferenceDelegate},
                              {"the CPU", CpuDelegate},
                              {"the CPU with constant later inputs", CpuDelegate, 1},
+#ifdef BATON_IMPORT_TFLITE
+                             {"an exported file", ReferenceDelegate, SIZE_MAX, true},
+#endif
                              {"constant folding", CpuDelegate, 0}};
 
-// An interpreter whose inputs are filled.
+// An interpreter whose inputs are filled. Only an export needs the outputs' `shapes`.
 Result<Interpreter> Load(const OpCall& call, const std::vector<Encoding>& outputs,
-                         const Trial& trial) {
+                         const std::vector<Shape>& shapes, const Trial& trial) {
   GraphBuilder builder;
   std::vector<TensorId> ids;
   std::vector<const Array*> fed;
@@ -103,9 +109,15 @@ Result<Interpreter> Load(const OpCall& call, const std::vector<Encoding>& output
   const std::vector<TensorId> results =
       builder.AddWithOutputs(call.op, ids, call.attributes,
                              outputs.empty() ? std::vector{builder.encoding(ids.at(0))} : outputs);
+  Graph graph = builder.Build(results);
+  if (trial.exported) {
+    for (size_t i = 0; i < results.size(); ++i) graph.tensors[results[i]].shape = shapes[i];
+  }
+  BATON_ASSIGN_OR_RETURN(const Model model,
+                         trial.exported ? ExportAndLoad(graph) : MakeModel(std::move(graph)));
   BATON_ASSIGN_OR_RETURN(
       Interpreter interpreter,
-      MakeInterpreter(builder.Build(results), {.delegates = {trial.delegate()}, .threads = 1}));
+      Interpreter::Create(model, {.delegates = {trial.delegate()}, .threads = 1}));
   for (int i = 0; i < std::ssize(fed); ++i) {
     SetInput(interpreter, i, fed[i]->encoding.type, Encode(*fed[i]));
   }
@@ -133,7 +145,9 @@ Status CheckGives(const OpCall& call, const Trial& trial, const std::vector<Arra
                   double tolerance) {
   std::vector<Encoding> encodings(wanted.size());
   std::ranges::transform(wanted, encodings.begin(), &Array::encoding);
-  BATON_ASSIGN_OR_RETURN(Interpreter interpreter, Load(call, encodings, trial));
+  std::vector<Shape> shapes(wanted.size());
+  std::ranges::transform(wanted, shapes.begin(), &Array::shape);
+  BATON_ASSIGN_OR_RETURN(Interpreter interpreter, Load(call, encodings, shapes, trial));
   BATON_RETURN_IF_ERROR(interpreter.Invoke());
   BATON_RETURN_IF_ERROR(CheckOutputs(interpreter, wanted, tolerance));
 
@@ -211,6 +225,12 @@ std::vector<Encoding> RealEncodings() {
   return {{}, Int8(0.25, -3), Uint8(0.25, 120), Int16(0.25)};
 }
 
+Result<Model> ExportAndLoad(const Graph& graph) {
+  BATON_ASSIGN_OR_RETURN(const SharedBytes file, ExportTflite(graph));
+  BATON_ASSIGN_OR_RETURN(Module module, Import(file, "the export"));
+  return MakeModel(std::move(module));
+}
+
 OpCall RunOp(Op op, const std::vector<std::optional<Array>>& inputs, const Attributes& attributes) {
   return {op, inputs, attributes};
 }
@@ -229,7 +249,7 @@ OpCall RunOp(Op op, const std::vector<std::optional<Array>>& inputs, const Attri
 ::testing::Matcher<const OpCall&> Refuses(StatusCode code, const std::string& text,
                                           const std::vector<Encoding>& outputs) {
   const auto check = [=](const OpCall& call, const Trial& trial) -> Status {
-    Result<Interpreter> interpreter = Load(call, outputs, trial);
+    Result<Interpreter> interpreter = Load(call, outputs, {}, trial);
     const Status status = interpreter.ok() ? interpreter->Invoke() : interpreter.status();
     if (status.ok()) return InvalidArgument("it runs");
     if (status.code() == code && status.message().find(text) != std::string_view::npos) return {};

@@ -10,6 +10,7 @@
 
 #include <gmock/gmock.h>
 
+#include "baton/model.h"
 #include "baton/status.h"
 #include "tests/support/graph_builder.h"
 
@@ -40,6 +41,9 @@ Array Indices(const Numbers& elements);
 // float32, int8, uint8 and int16. Each holds the multiples of 0.25 from -25 to 25.
 std::vector<Encoding> RealEncodings();
 
+// The model that the graph's .tflite file holds.
+Result<Model> ExportAndLoad(const Graph& graph);
+
 struct OpCall {
   Op op;
   std::vector<std::optional<Array>> inputs;  // std::nullopt leaves an optional one out.
@@ -52,7 +56,7 @@ struct OpCall {
 
 // The node's outputs are encoded like the expected ones, and must come within `tolerance` of their
 // stored elements. That must also hold when the inputs after the first are constants, when all are,
-// and in a second run, which may not allocate.
+// when the node has been through a .tflite file, and in a second run, which may not allocate.
 ::testing::Matcher<const OpCall&> Gives(const Array& output, double tolerance = 0);
 ::testing::Matcher<const OpCall&> GivesAll(const std::vector<Array>& outputs, double tolerance = 0);
 
