@@ -173,11 +173,15 @@ class FileWriter {
     const auto name = builder_.CreateString(tensor.name);
     const auto shape =
         builder_.CreateVector(std::vector<int32_t>(tensor.shape.begin(), tensor.shape.end()));
+    // The IR does not say which dimensions are open, so all are.
+    Offset<flatbuffers::Vector<int32_t>> signature;
+    if (tensor.has_open_dimensions) {
+      signature = builder_.CreateVector(std::vector<int32_t>(tensor.shape.rank(), -1));
+    }
     // DataType has TFLite's codes.
-    tensors_.push_back(wire::CreateTensor(builder_, shape,
-                                          static_cast<wire::TensorType>(tensor.type), buffer, name,
-                                          quantization, tensor.is_variable, /*sparsity=*/{},
-                                          /*shape_signature=*/{}, /*has_rank=*/true));
+    tensors_.push_back(wire::CreateTensor(
+        builder_, shape, static_cast<wire::TensorType>(tensor.type), buffer, name, quantization,
+        tensor.is_variable, /*sparsity=*/{}, signature, /*has_rank=*/true));
     return static_cast<int32_t>(tensors_.size() - 1);
   }
 

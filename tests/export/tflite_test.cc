@@ -110,6 +110,17 @@ TEST(ExportTflite, KeepsNamesAndLeavesOutUnusedTensors) {
   EXPECT_EQ(graph.tensors[graph.outputs[0]].name, "t3");
 }
 
+// Otherwise TFLite refuses a SLICE whose size turns out not to be the declared one.
+TEST(ExportTflite, KeepsDimensionsOpen) {
+  GraphBuilder builder;
+  const TensorId open = builder.Input({1, 3});
+  Graph original = builder.Build({open, builder.Input({1, 3})});
+  original.tensors[open].has_open_dimensions = true;
+  ASSERT_OK_AND_ASSIGN(const Graph graph, Reimport(original));
+  EXPECT_TRUE(graph.tensors[graph.inputs[0]].has_open_dimensions);
+  EXPECT_FALSE(graph.tensors[graph.inputs[1]].has_open_dimensions);
+}
+
 TEST(ExportTflite, AlignsEveryConstant) {
   GraphBuilder builder;
   std::vector<TensorId> constants;
