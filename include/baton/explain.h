@@ -96,4 +96,7 @@ BATON_API std::string ToText(const Explanation& explanation, bool each_node = fa
 // One object, whose keys are the names above. Those of `entry` are at the top level.
 BATON_API std::string ToJson(const Explanation& explanation);
 
+// A page that draws the graph and the arena, and needs no other file and no network.
+BATON_API std::string ToHtml(const Explanation& explanation, std::string_view title = {});
+
 }  // namespace baton

@@ -172,6 +172,7 @@ void AddOptions(CLI::App& command, BenchOptions& options) {
 
 void AddOptions(CLI::App& command, ExplainOptions& options) {
   command.add_flag("--json", options.json, "Print JSON instead of text");
+  AddPath(command, "--html", "FILE", options.html, "Also write a page that draws the graph");
 }
 
 void AddOptions(CLI::App& command, DiffCommandOptions& options) {

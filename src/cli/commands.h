@@ -28,6 +28,7 @@ struct BenchOptions {
 
 struct ExplainOptions {
   bool json = false;
+  std::optional<std::string> html;
 };
 
 struct DiffCommandOptions {

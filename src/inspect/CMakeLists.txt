@@ -14,6 +14,7 @@ baton_layer(inspect
     elements.cc
     explain/escape.cc
     explain/explain.cc
+    explain/html.cc
     explain/json.cc
     explain/text.cc
     operators.cc
@@ -22,3 +23,4 @@ baton_layer(inspect
     work.cc
   ABOVE backend export graph runtime
   USES absl::str_format absl::strings Eigen3::Eigen)
+include(explain/page/embed.cmake)

@@ -158,6 +158,64 @@ TEST_F(Explaining, LeavesNodesUndecidedUntilTheInputsAreResized) {
   EXPECT_THAT(BackendsOf(entry()), ElementsAre("mock"));
 }
 
+TEST_F(Explaining, SummarizesInTextAndGroupsRefusalsByReason) {
+  GraphBuilder b;
+  const auto dense = [&](TensorId x, int64_t from, int64_t to) {
+    const TensorId weights = b.Constant({to, from}, std::vector<float>(to * from));
+    return b.Add(Op::kFullyConnected, {x, weights, kNoTensor});
+  };
+  TensorId x = dense(b.Input({1, 300}), 300, 10);
+  for (const Op op : {Op::kAbs, Op::kAbs, Op::kNeg, Op::kTanh, Op::kAbs}) x = b.Add(op, {x});
+  Load({b.Build({dense(x, 10, 100)})},
+       {Mock({.name = "npu", .accepts = Among({0, 4, 6}), .fails_to_compile = Among({6})})});
+  Explanation explanation = Explain(*interpreter);
+  explanation.entry.arena_bytes = 3 << 19;
+  explanation.entry.nodes[3].name = "minus\x1b[2J";
+  explanation.entry.nodes[6].name = "logits";
+  const std::string summary = R"(The graph has 7 nodes, 2 partitions and an arena of 1.5 MB.
+
+  Backend  Nodes         Arithmetic
+  npu          2  28.6%    3.0 kMAC  75.0%
+  cpu          5  71.4%    1.0 kMAC  25.0%
+
+  Partition  Backend  Kernels      In   Out  Nodes
+          0  npu            1  1.2 kB  40 B  0
+          1  npu            1    40 B  40 B  4
+
+In each run, 1.3 kB cross between backends: 1.2 kB into partitions and 80 B out.
+
+npu refused 5 nodes:
+
+  npu does not want it
+    3  ABS  nodes 1-2, 5
+    1  NEG  node 3 "minus\x1b[2J"
+
+  it failed to compile: error 1002
+    1  FULLY_CONNECTED  node 6 "logits"
+)";
+  EXPECT_EQ(ToText(explanation), summary);
+  EXPECT_EQ(ToText(explanation, true), summary + R"(
+[npu Op Support]: FULLY_CONNECTED | True
+[npu Op Support]: ABS | False
+[npu Op Support]: ABS | False
+[npu Op Support]: NEG | False
+[npu Op Support]: TANH | True
+[npu Op Support]: ABS | False
+[npu Op Support]: FULLY_CONNECTED | False
+)");
+}
+
+TEST_F(Explaining, ShortensLongLists) {
+  Load({CountingChain(200)}, {Mock({.accepts = [](int node) { return node % 2 == 0; }})});
+  Explanation explanation = Explain(*interpreter);
+  EXPECT_THAT(ToText(explanation), HasSubstr("  22\n  and 88 more\n"));
+  EXPECT_THAT(ToText(explanation), HasSubstr("nodes 1, 3, 5, 7, 9, 11, 13, 15 and 92 more\n"));
+  for (int i = 1; i < 200; i += 2) {
+    explanation.entry.nodes[i].refusals[0].reason = std::to_string(i / 4);
+  }
+  EXPECT_THAT(ToText(explanation), HasSubstr("\n  and 60 nodes with 30 other reasons\n"));
+}
+
 TEST_F(Explaining, HandlesAnEmptyGraph) {
   Load({GraphBuilder().Build({})}, {Mock()});
   EXPECT_EQ(ToText(Explain(*interpreter), true),

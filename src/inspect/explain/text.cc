@@ -206,6 +206,7 @@ class GraphText {
       add_row(name, &name == &backends_.back() ? host_work : work[name]);
     }
     if (nodes.contains(Explanation::kConstant)) add_row(Explanation::kConstant, 0);
+    for (TextRow& row : rows) row.resize(all_work > 0 ? 5 : 3);
     return "\n" + Tabulate(rows, "lrrrr", "  ");
   }
 
