@@ -1,3 +1,4 @@
+add_subdirectory(gpu)
 baton_layer(delegates
   SOURCES
     plugin/adapter.cc

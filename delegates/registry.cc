@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "delegates/gpu/gpu_delegate.h"
 #include "delegates/plugin/adapter.h"
 #include "delegates/plugin/library.h"
 
@@ -17,9 +18,24 @@ Result<Delegate> WithoutOptions(const DelegateOptions& /*options*/) {
   return kCreate();
 }
 
+constexpr char kOpenClName[] = "opencl";
+constexpr char kVulkanName[] = "vulkan";
+
+template <const char* kName>
+Result<Delegate> OnGpuApi(const DelegateOptions& options) {
+  std::vector<const gpu::Api*> apis;
+  for (const gpu::Api* api : gpu::BuiltApis()) {
+    if (api->name == kName) apis.push_back(api);
+  }
+  return gpu::MakeDelegate(kName, apis, gpu::Devices::kAny, options);
+}
+
 constexpr BuiltInDelegate kBuiltIn[] = {
     {"cpu", {}, WithoutOptions<CpuDelegate>},
     {"reference", {}, WithoutOptions<ReferenceDelegate>},
+    {kOpenClName, gpu::kSettings, OnGpuApi<kOpenClName>},
+    {kVulkanName, gpu::kSettings, OnGpuApi<kVulkanName>},
+    {"gpu", gpu::kSettings, GpuDelegate},
 };
 
 // Hands each delegate the settings that it knows, and notices those that none does.
@@ -62,7 +78,22 @@ Result<Delegate> OpenByName(const std::string& name, SettingsRouter& router) {
   return built_in.open(router.For(built_in.settings));
 }
 
+// Both APIs, since only timing tells which is faster on a device.
+Status AddPresentAccelerators(SettingsRouter& router, std::vector<Delegate>& delegates) {
+  for (const gpu::Api* const& api : gpu::BuiltApis()) {
+    BATON_ASSIGN_OR_RETURN(Delegate delegate,
+                           gpu::MakeDelegate(api->name, {&api, 1}, gpu::Devices::kRealGpus,
+                                             router.For(gpu::kSettings)));
+    if (gpu::HasDevice(delegate)) delegates.push_back(std::move(delegate));
+  }
+  return {};
+}
+
 }  // namespace
+
+Result<Delegate> GpuDelegate(const DelegateOptions& options) {
+  return gpu::MakeDelegate("gpu", gpu::BuiltApis(), gpu::Devices::kRealGpus, options);
+}
 
 std::span<const BuiltInDelegate> BuiltInDelegates() { return kBuiltIn; }
 
@@ -87,7 +118,10 @@ Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& name
   std::vector<Delegate> delegates;
   for (const std::string& name : names) {
     BATON_RETURN_IF_ERROR(CheckDelegateName(name));
-    if (name == kAutoDelegate) continue;  // No accelerator is built in.
+    if (name == kAutoDelegate) {
+      BATON_RETURN_IF_ERROR(AddPresentAccelerators(router, delegates));
+      continue;
+    }
     BATON_ASSIGN_OR_RETURN(delegates.emplace_back(), OpenByName(name, router));
   }
   BATON_RETURN_IF_ERROR(router.CheckAllKnown());

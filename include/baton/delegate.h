@@ -34,9 +34,13 @@ struct DelegateOptions {
   std::map<std::string, std::string> settings = {};
 };
 
-// Delegates by the names that the command's --delegate takes: "cpu", "reference", or the path of a
-// plugin, which is a name that has a '/' or ends in ".so" or ".dylib". "auto" stands for every
-// accelerator that this machine has, for ChooseFastest to time.
+// A GPU, through OpenCL or else Vulkan. Where there is none it takes no node, and says why. Its
+// settings are "device", "storage" and "tuning", and only a wrong one is an error.
+BATON_API Result<Delegate> GpuDelegate(const DelegateOptions& options = {});
+
+// Delegates by the names that the command's --delegate takes: "cpu", "reference", "gpu", "opencl",
+// "vulkan", or the path of a plugin, which is a name that has a '/' or ends in ".so" or ".dylib".
+// "auto" stands for every accelerator that this machine has, for ChooseFastest to time.
 BATON_API Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& names,
                                                       const DelegateOptions& options = {});
 
