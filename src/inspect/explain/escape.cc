@@ -5,6 +5,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include "base/text.h"
+
 namespace baton {
 namespace {
 
@@ -57,7 +59,7 @@ std::string Escape(std::string_view text, bool for_json) {
 
 }  // namespace
 
-std::string JsonString(std::string_view text) { return '"' + Escape(text, true) + '"'; }
+std::string JsonString(std::string_view text) { return Text("\"", Escape(text, true), "\""); }
 
 std::string OneLine(std::string_view text) { return Escape(text, false); }
 

@@ -4,6 +4,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 
+#include "base/text.h"
 #include "baton/explain.h"
 #include "explain_page.h"
 #include "inspect/explain/escape.h"
@@ -13,7 +14,7 @@ namespace {
 
 // How a Content-Security-Policy names the one script or style sheet that it allows.
 std::string HashSource(const char* hexadecimal) {
-  return "sha256-" + absl::Base64Escape(absl::HexStringToBytes(hexadecimal));
+  return Text("sha256-", absl::Base64Escape(absl::HexStringToBytes(hexadecimal)));
 }
 
 }  // namespace

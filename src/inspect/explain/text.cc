@@ -177,7 +177,7 @@ class GraphText {
       for (const Explanation::Refusal& refusal : node.refusals) answer(refusal.backend, "False");
       if (node.partition || node.refusals.empty()) answer(node.backend, "True");
     }
-    return graph_.prepared && !text.empty() ? "\n" + text : "";
+    return graph_.prepared && !text.empty() ? Text("\n", text) : "";
   }
 
  private:
@@ -207,7 +207,7 @@ class GraphText {
     }
     if (nodes.contains(Explanation::kConstant)) add_row(Explanation::kConstant, 0);
     for (TextRow& row : rows) row.resize(all_work > 0 ? 5 : 3);
-    return "\n" + Tabulate(rows, "lrrrr", "  ");
+    return Text("\n", Tabulate(rows, "lrrrr", "  "));
   }
 
   std::string Caveat() const {
