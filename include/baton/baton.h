@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "baton/compile.h"
 #include "baton/custom_operator.h"
 #include "baton/data_type.h"
 #include "baton/delegate.h"

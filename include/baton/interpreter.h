@@ -28,6 +28,9 @@ struct InterpreterOptions {
   // The entry point to start with, if not the main graph.
   std::optional<std::string> signature = {};
   Logger log = {};
+  // If not empty, a folder that keeps what delegates compile for later loads. It is created if it
+  // is missing, and processes may share it. Failing to write there is only a warning.
+  std::string cache_directory = {};
 };
 
 // The shape that one input is to have.

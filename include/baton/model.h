@@ -22,7 +22,8 @@ struct ModelOptions {
   std::map<std::string, CustomKernelFactory, std::less<>> custom_operators = {};
 };
 
-// A loaded and verified model. Its format is recognized from its content.
+// A loaded and verified model. Its format is recognized from its content, and may be that of
+// WriteCompiledFile.
 //
 // A Model is immutable and thread-safe, and copies are cheap. Its interpreters share its weights
 // and keep it alive, so it may be destroyed as soon as they exist.

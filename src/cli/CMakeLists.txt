@@ -5,6 +5,7 @@ add_library(baton_cli STATIC
   bench.cc
   classes.cc
   command_line.cc
+  compile.cc
   diff.cc
   dump.cc
   explain.cc

@@ -147,6 +147,9 @@ void AddModelOptions(CLI::App& command, ModelOptions& options) {
   AddCount(command, "--threads", options.threads, 0, kMaxThreads,
            "CPU threads (default, or 0: one for each core, up to 4)")
       ->group("Execution");
+  AddPath(command, "--cache-dir", "DIR", options.cache_directory,
+          "Keep what delegates compile in DIR, for later loads")
+      ->group("Execution");
   command.add_flag("--verbose", options.verbose, "Print more detail")->group("Execution");
 }
 
@@ -168,6 +171,10 @@ void AddOptions(CLI::App& command, BenchOptions& options) {
   CLI::Option* trace = AddPath(command, "--trace", "FILE", options.trace,
                                "Write one run as a Chrome trace, which Perfetto opens");
   command.add_flag("--no-profile", options.no_profile, "Do not time each kernel")->excludes(trace);
+}
+
+void AddOptions(CLI::App& command, CompileOptions& options) {
+  AddPath(command, "-o,--output", "FILE", options.output, "The file to write")->required();
 }
 
 void AddOptions(CLI::App& command, ExplainOptions& options) {
@@ -219,6 +226,8 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
              console, outcome);
   AddCommand(app, "explain", "Say which backend runs each node, and why the others do not",
              ExplainCommand, console, outcome);
+  AddCommand(app, "compile", "Write a model and its compiled partitions as one file",
+             CompileCommand, console, outcome);
   OpsOptions ops;
   app.add_subcommand("ops", "Print the operators and types that each backend runs")
       ->group("Commands")

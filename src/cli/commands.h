@@ -35,6 +35,10 @@ struct DiffCommandOptions {
   std::optional<std::string> repro;
 };
 
+struct CompileOptions {
+  std::string output;
+};
+
 struct OpsOptions {
   bool json = false;
 };
@@ -47,6 +51,8 @@ Status ExplainCommand(const ModelOptions& model, const ExplainOptions& options,
 // Whether the backends agree with the reference.
 Result<bool> DiffCommand(const ModelOptions& model, const DiffCommandOptions& options,
                          const Console& console);
+Status CompileCommand(const ModelOptions& model, const CompileOptions& options,
+                      const Console& console);
 void OpsCommand(const OpsOptions& options, const Console& console);
 
 }  // namespace baton::cli

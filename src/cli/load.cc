@@ -34,7 +34,8 @@ Result<InterpreterOptions> InterpreterOptionsOf(const ModelOptions& options,
                             .threads = options.threads,
                             .allow_fallback = !options.no_fallback,
                             .signature = options.signature,
-                            .log = log};
+                            .log = log,
+                            .cache_directory = options.cache_directory};
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ struct ModelOptions {
   bool no_fallback = false;
   bool verify = false;
   int threads = 0;
+  std::string cache_directory;
   bool verbose = false;
   InputOptions inputs;
 };

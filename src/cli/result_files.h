@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "base/draft_file.h"  // IWYU pragma: export
 #include "baton/status.h"
 
 namespace baton::cli {
@@ -14,9 +15,6 @@ struct ResultFile {
   std::string text;
   std::span<const std::byte> bytes = {};
 };
-
-// Makes the folder and its parents, unless they exist.
-Status CreateFolder(const std::string& path);
 
 // Whether WriteResults could start on `path`, so that a command can fail before its work.
 Status CheckWritable(const std::string& path);

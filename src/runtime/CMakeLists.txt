@@ -1,10 +1,16 @@
 baton_layer(runtime
   SOURCES
     arena_planner.cc
+    cache/cache.cc
+    cache/compile.cc
+    cache/compiled_file.cc
+    cache/entry.cc
+    cache/entry_store.cc
+    cache/frame.cc
+    cache/pieces.cc
     control_flow.cc
     custom_step.cc
     delegation/backends.cc
-    delegation/cache.cc
     delegation/dependencies.cc
     delegation/fallback.cc
     delegation/partition_step.cc
@@ -21,5 +27,6 @@ baton_layer(runtime
     tensor.cc
     variable_shapes.cc
     version.cc
-  ABOVE backend graph import passes reference)
+  ABOVE backend graph import passes reference
+  USES absl::strings baton_schema_cache)
 set_property(SOURCE version.cc PROPERTY COMPILE_DEFINITIONS BATON_VERSION="${PROJECT_VERSION}")

@@ -24,7 +24,7 @@ Environment::Environment(std::shared_ptr<Model::Impl> loaded, const InterpreterO
       log(WithoutRepeatedWarnings(options.log)),
       backends(options.delegates),
       allow_fallback(options.allow_fallback),
-      cache(*model, log),
+      cache(*model, backends, options.cache_directory, log),
       threads(std::move(pool)),
       variable_shapes(model->module) {
   for (int index = 0; index < std::ssize(model->module.graphs); ++index) {

@@ -82,6 +82,7 @@ Status Interpreter::Impl::Invoke(StepObserver* step_observer) {
 
 Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOptions& options) {
   BATON_ASSIGN_OR_RETURN(std::unique_ptr<Impl> impl, Impl::Create(model.impl_, options));
+  impl->cache.WarnOfUnusedPrograms();
   BATON_RETURN_IF_ERROR(options.signature ? impl->Select(*options.signature)
                                           : PrepareOnce(impl->selected()));
   return Interpreter(std::move(impl));

@@ -1,6 +1,8 @@
 #include "baton/model.h"
 
 #include <algorithm>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "backend/float_mode.h"
@@ -8,27 +10,41 @@
 #include "base/mapped_file.h"
 #include "import/import.h"
 #include "passes/passes.h"
+#include "runtime/cache/compiled_file.h"
 #include "runtime/delegation/dependencies.h"
 #include "runtime/model_impl.h"
 
 namespace baton {
 namespace {
 
-Result<Model> Load(const SharedBytes& file, std::string_view name, const ModelOptions& options) {
+Result<Model> Load(SharedBytes file, std::string_view name, const ModelOptions& options) {
+  std::optional<CompiledFile> compiled;
+  if (IsCompiledFile(file)) {
+    BATON_ASSIGN_OR_RETURN(compiled, DecodeCompiledFile(file, name));
+    file = compiled->model;
+  }
   BATON_ASSIGN_OR_RETURN(Module imported, Import(file, name, options));
-  return Model::Impl::Create(std::move(imported), file);
+  return Model::Impl::Create(std::move(imported), std::move(file), std::move(compiled));
 }
 
 }  // namespace
 
-Result<Model> Model::Impl::Create(Module imported, SharedBytes file) {
+Result<Model> Model::Impl::Create(Module imported, SharedBytes file,
+                                  std::optional<CompiledFile> compiled) {
   const ScopedFloatMode float_mode;
   BATON_RETURN_IF_ERROR(Canonicalize(imported));
   auto impl = std::make_shared<Impl>();
   impl->module = std::move(imported);
   impl->has_effects = HasEffects(impl->module);
   impl->file = std::move(file);
+  impl->compiled = std::move(compiled);
   return Model(std::move(impl));
+}
+
+Digest Model::Impl::FileDigest() {
+  if (compiled) return compiled->model_digest;
+  std::call_once(digested_, [this] { file_digest_ = Digest::Of(file.span()); });
+  return file_digest_;
 }
 
 Result<Model> Model::FromFile(const std::string& path, const ModelOptions& options) {

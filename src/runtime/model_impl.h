@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 
 #include "backend/weight_store.h"
 #include "base/bytes.h"
+#include "base/digest.h"
 #include "baton/model.h"
 #include "graph/graph.h"
-#include "runtime/delegation/program_store.h"
+#include "runtime/cache/compiled_file.h"
+#include "runtime/cache/program_store.h"
 
 namespace baton {
 
@@ -14,14 +18,24 @@ struct Model::Impl {
   static const Impl& Of(const Model& model) { return *model.impl_; }
 
   // Makes a model of what an importer read from `file`.
-  static Result<Model> Create(Module imported, SharedBytes file = {});
+  static Result<Model> Create(Module imported, SharedBytes file = {},
+                              std::optional<CompiledFile> compiled = {});
+
+  // Of `file`, all of which the first call may have to read. It is thread-safe.
+  Digest FileDigest();
 
   Module module;
   SharedBytes file;
+  // The compiled file that `file` is a part of, if any.
+  std::optional<CompiledFile> compiled;
   // Whether a call of one of its graphs may do more than give results.
   bool has_effects = false;
   WeightStore weights;
   ProgramStore programs;
+
+ private:
+  std::once_flag digested_;
+  Digest file_digest_;
 };
 
 }  // namespace baton

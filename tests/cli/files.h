@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,28 +8,9 @@
 
 #include "baton/data_type.h"
 #include "graph/shape.h"
+#include "tests/support/temporary_folder.h"  // IWYU pragma: export
 
 namespace baton::test {
-
-// An empty folder that is removed with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  std::string Path(std::string_view name) const { return root_ / name; }
-  // Returns the file's path.
-  std::string Write(std::string_view name, std::string_view content) const;
-  // The names in a folder inside this one, sorted.
-  std::vector<std::string> List(std::string_view folder = "") const;
-
- private:
-  std::filesystem::path root_;
-};
-
-std::string ReadFile(const std::string& path);
 
 inline std::span<const std::byte> BytesOf(std::string_view text) {
   return std::as_bytes(std::span(text));

@@ -42,6 +42,44 @@ class PluginCommand : public ::testing::Test {
   std::string input = folder.Write("x.npy", NpyFile<float>({2}, {-3, 20}));
 };
 
+TEST_F(PluginCommand, KeepsProgramsAndVerificationInACacheOrACompiledFile) {
+  const std::vector<std::string> flags = {"--delegate-option", "wrong_node=1", "--verify",
+                                          "--verbose"};
+  const auto expect_warm = [&](const Outcome& outcome) {
+    EXPECT_THAT(outcome.err, HasSubstr("read a decision"));
+    EXPECT_THAT(outcome.err, ::testing::Not(HasSubstr("compiling")));
+    EXPECT_EQ(Output(), Raw<float>({0, 20}));
+  };
+  std::vector<std::string> cached = flags;
+  cached.insert(cached.end(), {"--cache-dir", folder.Path("cache")});
+  EXPECT_THAT(RunOn(BATON_FAULTY_PLUGIN, cached).err, HasSubstr("compiling"));
+  expect_warm(RunOn(BATON_FAULTY_PLUGIN, cached));
+
+  std::vector<std::string> compile = {"compile", model, "-o",         model,
+                                      "--input", input, "--delegate", BATON_FAULTY_PLUGIN};
+  compile.insert(compile.end(), flags.begin(), flags.end());
+  ASSERT_THAT(Baton(compile), Exits(0, "2 compiled partitions"));
+  expect_warm(RunOn(BATON_FAULTY_PLUGIN, flags));
+  EXPECT_THAT(RunOn("cpu").err, HasSubstr("warning: the compiled file has partitions only for"));
+}
+
+TEST_F(PluginCommand, CompilesEverySignatureUnlessOneIsNamed) {
+  TfliteWriter writer;
+  for (const std::string key : {"first", "second"}) {
+    if (key != "first") writer.StartSubgraph();
+    const TensorId x = writer.Input({2});
+    writer.Output(writer.Add(wire::BuiltinOperator::ADD, {x, x}));
+    writer.AddSignature(key, {}, {});
+  }
+  std::vector<std::string> compile = {
+      "compile",    folder.Write("two.tflite", AsText(writer.Finish())),
+      "-o",         folder.Path("two.baton"),
+      "--delegate", BATON_EXAMPLE_PLUGIN};
+  EXPECT_THAT(Baton(compile), Exits(0, "2 compiled partitions"));
+  compile.emplace_back("--signature=second");
+  EXPECT_THAT(Baton(compile), Exits(0, "1 compiled partition,"));
+}
+
 TEST_F(PluginCommand, RunsAndDumpsAModelOnAPlugin) {
   ASSERT_THAT(RunOn(BATON_EXAMPLE_PLUGIN), Prints(""));
   EXPECT_EQ(Output(), Raw<float>({0, 20}));

@@ -75,7 +75,8 @@ class MockExecutor final : public Executor {
 
 class MockProgram final : public Program {
  public:
-  MockProgram(const MockAccelerator& mock, Graph graph) : mock_(mock), graph_(std::move(graph)) {
+  MockProgram(const MockAccelerator& mock, Graph graph, bool broken = false)
+      : mock_(mock), graph_(std::move(graph)), broken_(broken) {
     kernels_.push_back({.name = "upload", .is_transfer = true});
     for (int index = 0; index < std::ssize(graph_.nodes); ++index) {
       if (index % mock.behaviour.nodes_per_kernel == 0) kernels_.emplace_back();
@@ -90,6 +91,7 @@ class MockProgram final : public Program {
   std::span<const KernelInfo> kernels() const override { return kernels_; }
 
   Result<std::unique_ptr<Executor>> Instantiate() const override {
+    if (broken_) return BackendFailure("the driver rejects the binary");
     return std::make_unique<MockExecutor>(mock_, graph_);
   }
 
@@ -102,6 +104,7 @@ class MockProgram final : public Program {
  private:
   const MockAccelerator& mock_;
   Graph graph_;
+  bool broken_;
   std::vector<KernelInfo> kernels_;
 };
 
@@ -141,8 +144,10 @@ Result<std::unique_ptr<Program>> MockAccelerator::Restore(const Graph& partition
                                                           const SharedBytes& saved,
                                                           const Logger& /*log*/) const {
   if (AsText(saved.span()) != ListNodes(partition)) return InvalidArgument("it is another program");
+  if (behaviour.refuses_to_restore) return InvalidArgument("it is for an older driver");
   ++restorations;
-  return std::make_unique<MockProgram>(*this, partition);
+  return std::make_unique<MockProgram>(*this, partition,
+                                       behaviour.restores_what_fails_to_instantiate);
 }
 
 std::vector<std::vector<int>> PartitionsOf(const Interpreter& interpreter, int graph) {

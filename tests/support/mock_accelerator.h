@@ -36,6 +36,8 @@ struct MockBehaviour {
   // Its program has one kernel for this many nodes, between two transfers.
   int nodes_per_kernel = 1;
   bool can_save = true;
+  bool refuses_to_restore = false;
+  bool restores_what_fails_to_instantiate = false;
 };
 
 class MockAccelerator final : public Accelerator {

@@ -50,12 +50,21 @@ Result<std::unique_ptr<PartitionStep>> PartitionStep::Create(Subgraph& subgraph,
   BATON_ASSIGN_OR_RETURN(const Excerpt excerpt, Excerpt::Of(whole, nodes));
   auto step = std::make_unique<PartitionStep>(subgraph, accelerator, std::move(nodes), excerpt);
   step->digest_ = DigestOfNodes(whole, subgraph.index(), step->nodes_);
-  BATON_ASSIGN_OR_RETURN(step->program_,
+  BATON_ASSIGN_OR_RETURN(Cache::Instance instance,
                          environment.cache.Obtain(environment.backends.accelerator(accelerator),
                                                   excerpt.graph, step->digest_));
-  BATON_ASSIGN_OR_RETURN(step->executor_, step->program_->Instantiate());
+  step->program_ = std::move(instance.program);
+  step->executor_ = std::move(instance.executor);
   step->times_.resize(step->program_->kernels().size());
   return step;
+}
+
+Status PartitionStep::Keep(const ShapedGraph& whole) const {
+  Environment& environment = subgraph_.environment();
+  BATON_ASSIGN_OR_RETURN(Excerpt excerpt, Excerpt::Of(whole, nodes_));
+  environment.cache.Keep(environment.backends.accelerator(accelerator_), std::move(excerpt.graph),
+                         digest_, program_);
+  return {};
 }
 
 Status PartitionStep::Compute(std::span<const std::byte* const> inputs,

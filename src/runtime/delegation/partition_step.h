@@ -20,6 +20,9 @@ class PartitionStep final : public Step {
   static Result<std::unique_ptr<PartitionStep>> Create(Subgraph& subgraph, const ShapedGraph& whole,
                                                        int accelerator, std::vector<int> nodes);
 
+  // Tells the cache that it is part of the final placement.
+  Status Keep(const ShapedGraph& whole) const;
+
   Status Run(const RunContext& run) override;
 
   // The same on other memory, and with no consequence if it fails.

@@ -63,10 +63,16 @@ class Placer {
       if (staging.tangled_group != kNoNode) Untangle(staging.tangled_group);
       // The last round's partitions live until now, so that those that stay are not compiled again.
       std::vector<PlacedStage> next;
+      splits_.clear();
       for (const Stage& stage : staging.stages) Build(stage.backend, stage.nodes, next);
       placed = std::move(next);
     } while (failures_.size() != failures_before);
     if (lasting_failures_ != recalled) environment_.cache.Remember(question, lasting_failures_);
+    for (const Digest& split : splits_) environment_.cache.Remember(split, {});
+    for (const PlacedStage& stage : placed) {
+      if (stage.partition == nullptr) continue;
+      BATON_RETURN_IF_ERROR(static_cast<const PartitionStep&>(*stage.partition).Keep(whole_));
+    }
     return placed;
   }
 
@@ -78,6 +84,15 @@ class Placer {
         .Add("What fails to compile?")
         .Add(environment_.backends.Fingerprint())
         .Add(DigestOfNodes(whole_, subgraph_.index(), all))
+        .Finish();
+  }
+
+  // Any answer means yes.
+  Digest QuestionOfSplit(int backend, std::span<const int> nodes) const {
+    return Hasher()
+        .Add("Does this compile only in halves?")
+        .Add(backend)
+        .Add(DigestOfNodes(whole_, subgraph_.index(), Sorted(nodes)))
         .Finish();
   }
 
@@ -145,6 +160,13 @@ class Placer {
   // something compile, then none is to blame, and it runs as two partitions.
   void Build(int backend, std::span<const int> nodes, std::vector<PlacedStage>& placed) {
     if (backend == kHost) return placed.push_back({Sorted(nodes)});
+    const size_t cut = CutBetweenGroups(nodes);
+    const auto build_halves = [&] {
+      Build(backend, nodes.first(cut), placed);
+      Build(backend, nodes.subspan(cut), placed);
+    };
+    const Digest split = QuestionOfSplit(backend, nodes);
+    if (cut > 0 && environment_.cache.Recall(split)) return build_halves();
     Result<std::unique_ptr<PartitionStep>> step =
         PartitionStep::Create(subgraph_, whole_, backend, Sorted(nodes));
     if (step.ok()) return placed.push_back({(*step)->nodes(), *std::move(step)});
@@ -152,10 +174,9 @@ class Placer {
     environment_.log(LogLevel::kDetail,
                      Text(environment_.backends.accelerator(backend).name(), " failed to compile ",
                           Counted(std::ssize(nodes), "node"), ": ", step.status().message()));
-    if (const size_t cut = CutBetweenGroups(nodes); cut > 0) {
-      Build(backend, nodes.first(cut), placed);
-      Build(backend, nodes.subspan(cut), placed);
-      return;
+    if (cut > 0) {
+      splits_.push_back(split);
+      return build_halves();
     }
     for (int node : nodes) {
       const Assignment blamed = {backend, subgraph_.index(), node};
@@ -181,6 +202,8 @@ class Placer {
   // Unlike the interpreter's exclusions, these hold only for the present shapes.
   Exclusions failures_;
   Exclusions lasting_failures_;
+  // The questions of what this round has halved. In the last round, no node is to blame for those.
+  std::vector<Digest> splits_;
 };
 
 }  // namespace
