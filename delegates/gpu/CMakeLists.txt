@@ -31,3 +31,4 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders} ${shad
 set_property(SOURCE gpu_delegate.cc PROPERTY COMPILE_DEFINITIONS BATON_GPU_REVISION="${revision}")
 
 # Each API is a layer of its own, which may use the two lists above.
+add_subdirectory(vulkan)
