@@ -32,3 +32,4 @@ set_property(SOURCE gpu_delegate.cc PROPERTY COMPILE_DEFINITIONS BATON_GPU_REVIS
 
 # Each API is a layer of its own, which may use the two lists above.
 add_subdirectory(vulkan)
+add_subdirectory(opencl)
