@@ -53,6 +53,7 @@ Status CheckLimits(const Plan& plan, const DeviceInfo& device) {
 const Lowering* FindLowering(Op op) {
   const std::span<const Lowering> families[] = {
       ElementwiseLowerings(),  //
+      ProductLowerings(),      //
   };
   for (std::span family : families) {
     const auto found = std::ranges::find(family, op, &Lowering::op);

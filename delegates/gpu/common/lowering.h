@@ -24,6 +24,7 @@ struct Lowering {
 
 // One for each file in lowering/.
 std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> ProductLowerings();
 
 // Null if the GPU lacks the operator.
 const Lowering* FindLowering(Op op);
