@@ -131,22 +131,6 @@ Status MaxUnpool(const Operands& node) {
   return status;
 }
 
-// The distance on the input from one output to the next.
-float SampleSpacing(int64_t input_size, int64_t output_size, const ResizeAttributes& resize) {
-  const int64_t corners = resize.align_corners && output_size > 1 ? 1 : 0;
-  return static_cast<float>(input_size - corners) / static_cast<float>(output_size - corners);
-}
-
-// Along one axis, the input that each output copies.
-auto NearestNeighbours(int64_t input_size, int64_t output_size, const ResizeAttributes& resize) {
-  return [=, spacing = SampleSpacing(input_size, output_size, resize)](int64_t out) {
-    const float centre = resize.half_pixel_centers ? 0.5F : 0;
-    const double position = (static_cast<float>(out) + centre) * spacing;
-    const auto nearest = static_cast<int64_t>(position + (resize.align_corners ? 0.5 : 0));
-    return std::min(nearest, input_size - 1);
-  };
-}
-
 // As in TFLite, elements are copied whatever the output's scale.
 Status ResizeNearestNeighbor(const Operands& node) {
   const auto& resize = node.attributes<ResizeAttributes>();

@@ -79,16 +79,9 @@ Status BroadcastTo(const Operands& node) {
   return {};
 }
 
-// DEPTH_TO_SPACE and SPACE_TO_DEPTH both swap the middle two axes of
-// [block rows, blocks in a row, rows in a block, elements in a row of a block].
 Status SwapDepthAndSpace(const Operands& node) {
-  const bool to_space = node.op() == Op::kDepthToSpace;
-  const Shape& deep = (to_space ? node.input(0) : node.output()).shape;
-  const int64_t size = node.attributes<DepthBlockAttributes>().block_size;
-  const Shape output = {deep[0] * deep[1], to_space ? size : deep[2], to_space ? deep[2] : size,
-                        deep[3] / size};
-  const Shape from = {output.Product(1, 4), output[3], output[1] * output[3], 1};
-  Copy(output, {node.input(0), from}, {node.output(), output.Strides()});
+  const auto [shape, strides] = DepthSpaceSwap(node);
+  Copy(shape, {node.input(0), strides}, {node.output(), shape.Strides()});
   return {};
 }
 

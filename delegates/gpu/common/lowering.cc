@@ -52,8 +52,13 @@ Status CheckLimits(const Plan& plan, const DeviceInfo& device) {
 
 const Lowering* FindLowering(Op op) {
   const std::span<const Lowering> families[] = {
-      ElementwiseLowerings(),  //
-      ProductLowerings(),      //
+      ElementwiseLowerings(),    //
+      ImageLowerings(),          //
+      MovementLowerings(),       //
+      NormalizationLowerings(),  //
+      PaddingLowerings(),        //
+      ProductLowerings(),        //
+      ReductionLowerings(),      //
   };
   for (std::span family : families) {
     const auto found = std::ranges::find(family, op, &Lowering::op);

@@ -24,7 +24,12 @@ struct Lowering {
 
 // One for each file in lowering/.
 std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> ImageLowerings();
+std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> NormalizationLowerings();
+std::span<const Lowering> PaddingLowerings();
 std::span<const Lowering> ProductLowerings();
+std::span<const Lowering> ReductionLowerings();
 
 // Null if the GPU lacks the operator.
 const Lowering* FindLowering(Op op);

@@ -12,12 +12,6 @@
 namespace baton {
 namespace {
 
-Shape Permuted(const Shape& shape, const Shape& axes) {
-  Shape permuted;
-  for (int64_t axis : axes) permuted.push_back(shape[static_cast<int>(axis)]);
-  return permuted;
-}
-
 // (input, permutation)
 Status Transpose(const Operands& node) {
   const Shape& input = node.input(0).shape;
@@ -143,6 +137,12 @@ constexpr OpDefinition kRearrangingOps[] = {
 
 }  // namespace
 
+Shape Permuted(const Shape& shape, const Shape& axes) {
+  Shape permuted;
+  for (int64_t axis : axes) permuted.push_back(shape[static_cast<int>(axis)]);
+  return permuted;
+}
+
 Result<Shape> ListedAxes(const Operands& node) {
   BATON_ASSIGN_OR_RETURN(const Shape listed, ReadIndices(node, 1));
   Shape axes;
@@ -157,6 +157,17 @@ Result<Shape> ListedAxes(const Operands& node) {
 
 Shape TransposedStrides(const Operands& node) {
   return Permuted(node.input(0).shape.Strides(), *ListedAxes(node));
+}
+
+// Both swap the middle two axes of
+// [block rows, blocks in a row, rows in a block, elements in a row of a block].
+Traversal DepthSpaceSwap(const Operands& node) {
+  const bool to_space = node.op() == Op::kDepthToSpace;
+  const Shape& deep = (to_space ? node.input(0) : node.output()).shape;
+  const int64_t size = node.attributes<DepthBlockAttributes>().block_size;
+  const Shape shape = {deep[0] * deep[1], to_space ? size : deep[2], to_space ? deep[2] : size,
+                       deep[3] / size};
+  return {shape, {shape.Product(1, 4), shape[3], shape[1] * shape[3], 1}};
 }
 
 Result<SpaceBlocks> ReadSpaceBlocks(const Operands& node) {
