@@ -39,7 +39,12 @@ std::string OperatorTable() {
       if (columns.size() == 1) columns[0].push_back(support.name);
       column.push_back(TypesCell(support));
     }
-    columns.push_back(column);
+    // The GPU's APIs run the same kernels, and share a column.
+    if (std::equal(column.begin() + 1, column.end(), columns.back().begin() + 1)) {
+      columns.back().front() += ", " + column.front();
+    } else {
+      columns.push_back(column);
+    }
   }
   std::vector<std::string> rows(columns[0].size(), "|");
   for (const std::vector<std::string>& column : columns) {

@@ -36,12 +36,12 @@ void ExpectNear(const Tensor& got, const Tensor& wanted, const GpuCheck& check) 
 
 }  // namespace
 
-std::vector<GpuRoute> GpuRoutes() {
+std::vector<GpuRoute> GpuRoutes(bool with_images) {
   std::vector<GpuRoute> routes;
   for (const gpu::Api* api : gpu::BuiltApis()) {
     const std::string name(api->name);
     routes.push_back({name, name, {{"storage", "buffer"}}});
-    if (name == "opencl") routes.push_back({"images", name, {{"storage", "image"}}});
+    if (with_images && name == "opencl") routes.push_back({"images", name, {{"storage", "image"}}});
   }
   return routes;
 }

@@ -25,7 +25,7 @@ struct GpuRoute {
 inline void PrintTo(const GpuRoute& route, std::ostream* out) { *out << route.label; }
 
 // OpenCL on buffers and on images, and Vulkan, as far as they are built.
-std::vector<GpuRoute> GpuRoutes();
+std::vector<GpuRoute> GpuRoutes(bool with_images = true);
 
 struct GpuCheck {
   Precision precision = Precision::kFloat32;
@@ -57,9 +57,11 @@ class GpuTest : public ::testing::TestWithParam<GpuRoute> {
   static std::string Refusals(const Graph& graph);
 };
 
-#define BATON_ON_EACH_GPU_ROUTE(Suite)                                \
-  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Suite);               \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(GpuRoutes()), \
+#define BATON_ON_EACH_GPU_ROUTE(Suite) BATON_ON_GPU_ROUTES(Suite, GpuRoutes())
+#define BATON_ON_EACH_GPU_API(Suite) BATON_ON_GPU_ROUTES(Suite, GpuRoutes(/*with_images=*/false))
+#define BATON_ON_GPU_ROUTES(Suite, routes)                       \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Suite);          \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(routes), \
                            ::testing::PrintToStringParamName())
 
 }  // namespace baton::test
