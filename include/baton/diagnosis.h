@@ -75,7 +75,9 @@ struct DiffReport {
 BATON_API Result<DiffReport> Diff(Interpreter& interpreter, const DiffOptions& options = {});
 
 // Compares the delegates with the CPU in the same way, and moves each wrong node to the next
-// backend with a warning in the log. Returns how many it moved.
+// backend with a warning in the log. Returns how many it moved. With a cache, later interpreters
+// start without those nodes, and their first call returns 0 at once if it would check the same
+// partitions.
 BATON_API Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample = Sample::kSeeded);
 
 // Verifies and times each delegate alone, all in their order, and none, and keeps the fastest. A

@@ -5,7 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/as_text.h"
 #include "base/errors.h"
+#include "base/mapped_file.h"
 #include "baton/diagnosis.h"
 #include "cli/commands.h"
 #include "cli/formats/npy.h"
@@ -16,6 +18,21 @@ namespace baton::cli {
 namespace {
 
 constexpr size_t kDifferencesShown = 10;
+
+// Only an earlier reproducer may be replaced, and not the one that is being read.
+Status CheckFreeForCase(const std::filesystem::path& folder, const std::string& model) {
+  std::error_code error;
+  const auto has = [&](const char* name) { return std::filesystem::exists(folder / name, error); };
+  if (!has("model.tflite") && !has("case.json") && !has("input_0.npy") && !has("output_0.npy"))
+    return {};
+  const Result<SharedBytes> json = MapFile(folder / "case.json");
+  if (json.ok() && AsText(json->span()).find(kCaseSource) != std::string_view::npos &&
+      !std::filesystem::equivalent(folder / "model.tflite", model, error)) {
+    return {};
+  }
+  return InvalidArgument(folder.string(),
+                         " holds files that the reproducer would replace; choose another folder");
+}
 
 // An earlier, larger case would leave files that look like part of this one.
 void RemoveLaterFiles(const std::filesystem::path& folder, std::string_view stem, size_t count) {
@@ -65,6 +82,7 @@ std::string DescribeReport(const DiffReport& report) {
 
 Result<bool> DiffCommand(const ModelOptions& model, const DiffCommandOptions& options,
                          const Console& console) {
+  if (options.repro) BATON_RETURN_IF_ERROR(CheckFreeForCase(*options.repro, model.path));
   BATON_ASSIGN_OR_RETURN(LoadedModel loaded, Load(model, MissingInputs::kRandom, console));
   BATON_ASSIGN_OR_RETURN(const DiffReport report,
                          Diff(loaded.interpreter,

@@ -3,6 +3,7 @@ baton_layer(inspect
     diagnosis/contest.cc
     diagnosis/diff.cc
     diagnosis/examiner.cc
+    diagnosis/partition_operands.cc
     diagnosis/recording.cc
     diagnosis/referee.cc
     diagnosis/sensitivity.cc

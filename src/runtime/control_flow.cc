@@ -127,7 +127,8 @@ class LoopStep final : public CallingStep {
   Status Run(const RunContext& run) override {
     const Operands node = operands(run);
     TakeArguments(node);
-    while (true) {
+    const int64_t limit = subgraph_.environment().max_loop_rounds;
+    for (int64_t round = 0; round < limit; ++round) {
       TensorView condition;
       BATON_RETURN_IF_ERROR(Call(kCondition, {&condition, 1}));
       BATON_RETURN_IF_ERROR(CheckSingle(condition));
@@ -135,6 +136,7 @@ class LoopStep final : public CallingStep {
       BATON_RETURN_IF_ERROR(Call(kBody, results_));
       for (size_t i = 0; i < carried_.size(); ++i) BATON_RETURN_IF_ERROR(Carry(i));
     }
+    return ResourceExhausted("it has not ended after ", limit, " rounds");
   }
 
  private:

@@ -16,6 +16,8 @@ Logger WithoutRepeatedWarnings(Logger log) {
   };
 }
 
+Digest QuestionOfWrongNodes() { return Hasher().Add("Which nodes are wrong?").Finish(); }
+
 }  // namespace
 
 Environment::Environment(std::shared_ptr<Model::Impl> loaded, const InterpreterOptions& options,
@@ -30,6 +32,17 @@ Environment::Environment(std::shared_ptr<Model::Impl> loaded, const InterpreterO
   for (int index = 0; index < std::ssize(model->module.graphs); ++index) {
     subgraphs.emplace_back(*this, index);
   }
+  if (backends.accelerator_count() > 0) {
+    backends.Exclude(cache.Recall(QuestionOfWrongNodes()).value_or(Exclusions()));
+  }
+}
+
+void Environment::ExcludeForGood(const Exclusions& wrong) {
+  if (wrong.empty()) return;
+  backends.Exclude(wrong);
+  Exclusions known = cache.Recall(QuestionOfWrongNodes()).value_or(Exclusions());
+  known.insert(wrong.begin(), wrong.end());
+  cache.Remember(QuestionOfWrongNodes(), known);
 }
 
 }  // namespace baton

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "backend/thread_pool.h"
@@ -33,6 +35,9 @@ struct Environment {
   // Changes whenever something does that prepared steps were made from.
   int version() const { return variable_shapes.version() + backends.version(); }
 
+  // Nodes that an accelerator computes wrongly. With a cache, every later load excludes them too.
+  void ExcludeForGood(const Exclusions& wrong);
+
   std::shared_ptr<Model::Impl> model;
   // Never empty. It drops a warning that it has given before, as each resize would repeat them.
   Logger log;
@@ -40,6 +45,12 @@ struct Environment {
   bool allow_fallback;
   // The host fuses nothing, so that an observer sees every tensor.
   bool node_by_node = false;
+  // How many rounds one run of a loop may take. Data that a model was not meant for can keep one
+  // going.
+  int64_t max_loop_rounds = INT64_MAX;
+  // The placements whose verification was asked for. Only a first request is answered from the
+  // cache.
+  std::set<Digest> verified;
   Cache cache;
   std::unique_ptr<ThreadPool> threads;
   Resources resources;

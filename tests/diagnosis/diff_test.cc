@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "graph/ops/interpreted.h"
 #include "tests/diagnosis/faults.h"
@@ -90,6 +91,46 @@ TEST_F(Diffing, LetsBackendsDifferInWhatBecomesOfAnOldNan) {
   Load({b.Build({b.Add(kRelu, {b.Add(kSqrt, {b.Input({16})})})})},
        {Mock({.after_node = At(1, drop_nan)})});
   EXPECT_THAT(Suspects(), IsEmpty());
+}
+
+TEST_F(Diffing, FindsANewNanBesideAnOldOne) {
+  GraphBuilder b;
+  Load({b.Build({b.Add(kTanh, {b.Input({2})})})},
+       {Mock({.after_node = At(0, AddTo(1, std::nanf("")))})});
+  SetInput<float>(*interpreter, 0, {std::nanf(""), 1});
+  EXPECT_EQ(Suspects(Sample::kInputs), (Partitions{{0}}));
+}
+
+TEST_F(Diffing, HoldsEachElementOfASumToItsOwnSize) {
+  for (const std::vector<float>& input : {std::vector<float>{10000, 10003}, {0.5, -1e9}}) {
+    Load({CountingChain(1)}, {Mock({.after_node = At(0, AddTo(0, 0.15))})});
+    SetInput(*interpreter, 0, input);
+    EXPECT_EQ(Suspects(Sample::kInputs), (Partitions{{0}}));
+  }
+}
+
+TEST_F(Diffing, FindsADelegateThatKeepsItsFirstResult) {
+  std::map<const Graph*, float> first;
+  const auto lazy = [&](const Graph& partition, const Operands& node) {
+    *node.output().as<float>() =
+        first.emplace(&partition, *node.output().as<float>()).first->second;
+  };
+  Load({CountingChain(1)}, {Mock({.after_node = At(0, lazy)})});
+  EXPECT_EQ(Suspects(), (Partitions{{0}}));
+}
+
+TEST_F(Diffing, LeavesALoopThatSeededDataKeepsGoing) {
+  GraphBuilder condition;
+  const TensorId below = condition.Add(
+      kLess, {condition.Input({1}), condition.Constant<float>({1}, {100})}, {}, {DataType::kBool});
+  GraphBuilder body;
+  const TensorId x = body.Input({1});
+  GraphBuilder b;
+  Load({b.Build({b.Add(kWhile, {b.Input({1})}, CallAttributes{{1, 2}})}), condition.Build({below}),
+        body.Build({body.Add(kMul, {x, x})})},
+       {Mock()});
+  EXPECT_EQ(Report().checked_nodes, 2);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("has not ended after 10000 rounds")));
 }
 
 TEST_F(Diffing, AllowsForThePrecisionInUse) {

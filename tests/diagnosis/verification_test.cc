@@ -88,6 +88,21 @@ TEST_F(Choice, PrefersTheCpuToASlowerDelegate) {
   EXPECT_THAT(Invoke(), ElementsAre(1, 1));
 }
 
+TEST_F(Choice, WarnsOfALosersWrongNode) {
+  Load({CountingChain(1)}, {Mock({.after_node = At(0, AddTo(0, 1))})});
+  ASSERT_THAT(ChooseFastest(*interpreter), IsOk());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("mock is kept from 1 node; for node 0 ADD")));
+}
+
+TEST_F(Choice, ListsEachReasonIfNothingCanBeUsed) {
+  const Delegate wrong = Mock({.after_node = At(0, AddTo(0, 1))});
+  ASSERT_THAT(TryToLoad({CountingChain(1)}, {.delegates = {wrong}, .allow_fallback = false}),
+              IsOk());
+  EXPECT_THAT(
+      ChooseFastest(*interpreter),
+      FailsWith(StatusCode::kBackendFailure, "node 0 ADD \"t2\": mock: it failed verification"));
+}
+
 TEST_F(Choice, KeepsTheFastestDelegateThatIsRight) {
   const auto slow = Mock({.name = "slow", .after_node = Dawdle});
   const auto wrong = Mock({.name = "wrong", .after_node = At(0, AddTo(0, 1))});

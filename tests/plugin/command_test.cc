@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/as_text.h"
+#include "base/text.h"
 #include "tests/cli/files.h"
 #include "tests/support/tflite_writer.h"
 
@@ -61,6 +62,51 @@ TEST_F(PluginCommand, KeepsProgramsAndVerificationInACacheOrACompiledFile) {
   ASSERT_THAT(Baton(compile), Exits(0, "2 compiled partitions"));
   expect_warm(RunOn(BATON_FAULTY_PLUGIN, flags));
   EXPECT_THAT(RunOn("cpu").err, HasSubstr("warning: the compiled file has partitions only for"));
+}
+
+TEST_F(PluginCommand, AVerifiedCompiledFileKeepsTheWrongNodeOffWhateverTheInput) {
+  ASSERT_THAT(Baton({"compile", model, "-o", model, "--delegate", BATON_FAULTY_PLUGIN,
+                     "--delegate-option", "wrong_node=1", "--verify"}),
+              Exits(0, "moved node 1"));
+  EXPECT_THAT(RunOn(BATON_FAULTY_PLUGIN, {"--delegate-option", "wrong_node=1"}).err,
+              HasSubstr("moved node 1"));
+  EXPECT_EQ(Output(), Raw<float>({0, 20}));
+  EXPECT_THAT(
+      RunOn(BATON_FAULTY_PLUGIN, {"--delegate-option", "wrong_node=1", "--verify", "--verbose"})
+          .err,
+      ::testing::Not(HasSubstr("verification moved")));
+}
+
+TEST_F(PluginCommand, DiffExitsWithThreeAndWritesACaseThatRuns) {
+  EXPECT_THAT(Baton({"diff", model, "--delegate", BATON_FAULTY_PLUGIN}),
+              Prints("No difference from the reference in 3 nodes."));
+  for (int round = 0; round < 2; ++round) {
+    const Outcome found =
+        Baton({"diff", model, "--input", input, "--delegate", BATON_FAULTY_PLUGIN,
+               "--delegate-option", "wrong_node=1", "--repro", folder.Path("case")});
+    EXPECT_EQ(found.code, 3);
+    EXPECT_THAT(found.out, ::testing::StartsWith("node 1 SUB"));
+  }
+  ASSERT_THAT(
+      Baton({"run", folder.Path("case/model.tflite"), "--input", folder.Path("case/input_0.npy"),
+             "--input", folder.Path("case/input_1.npy"), "--output-dir", folder.Path("out")}),
+      Prints(""));
+  EXPECT_EQ(Output(), Raw<float>({0, 20}));
+  EXPECT_EQ(Output(), NpyElements(folder.Path("case/output_0.npy")));
+  EXPECT_THAT(Baton({"diff", folder.Path("case/model.tflite"), "--repro", folder.Path("case")}),
+              Exits(1, "choose another folder"));
+}
+
+TEST_F(PluginCommand, DiffNeverReplacesFilesThatItDidNotWrite) {
+  EXPECT_THAT(Baton({"diff", kInt8Digits, "--repro", folder.Path("")}),
+              Exits(1, "choose another folder"));
+}
+
+TEST_F(PluginCommand, AutoTimesAPluginBesideTheCpu) {
+  const Outcome outcome = RunOn(Text("auto,", BATON_EXAMPLE_PLUGIN), {"--verbose"});
+  EXPECT_THAT(outcome.err, ::testing::ContainsRegex("timing cpu: [0-9.e-]+ ms"));
+  EXPECT_THAT(outcome.err, ::testing::ContainsRegex("timing example: [0-9.e-]+ ms"));
+  EXPECT_EQ(Output(), Raw<float>({0, 20}));
 }
 
 TEST_F(PluginCommand, CompilesEverySignatureUnlessOneIsNamed) {

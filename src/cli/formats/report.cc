@@ -107,7 +107,7 @@ std::string CaseJson(const Reproducer& reproducer, const std::string& descriptio
   Json tolerances = Json::array();
   for (const Reproducer::Value& output : reproducer.outputs) tolerances.push_back(output.tolerance);
   return Serialize(
-      {{"source", "baton diff: " + description},
+      {{"source", kCaseSource + description},
        {"oracle", "Baton " + std::string(Version()) + " reference kernels"},
        {"kind", reproducer.outputs.empty() ? "none" : Name(reproducer.outputs[0].type)},
        {"atol", tolerances}});

@@ -18,6 +18,9 @@ std::string ReportJson(const std::string& model_path, const Statistics& statisti
 // The typical run in Chrome's trace event format.
 std::string TraceJson(std::span<const KernelTimings> kernels);
 
+// How the "source" in a reproducer's case.json starts.
+inline constexpr char kCaseSource[] = "baton diff: ";
+
 // The case.json of a case folder: what the case shows, and the tolerance of each output.
 std::string CaseJson(const Reproducer& reproducer, const std::string& description);
 

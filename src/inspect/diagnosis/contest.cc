@@ -79,30 +79,28 @@ class Contest {
   Result<Exclusions> Run() {
     BATON_ASSIGN_OR_RETURN(recordings_, Record(original_, CpuDelegate(), sample_));
     std::string results;
+    std::string outcomes;
     for (const Contender& contender : ListContenders(original_.backends)) {
       Result<Entry> entry = Enter(contender);
       const std::string outcome = entry.ok() ? absl::StrFormat("%.3g ms", entry->milliseconds)
                                              : std::string(entry.status().message());
       original_.log(LogLevel::kDetail, Text("timing ", contender.name, ": ", outcome));
+      outcomes += Text("\n", contender.name, ": ", outcome);
       results +=
           Text(results.empty() ? "" : ", ", contender.name, " ", entry.ok() ? outcome : "unusable");
       if (entry.ok() && (!winner_ || entry->milliseconds < winner_->milliseconds)) {
         winner_ = *std::move(entry);
       }
     }
-    if (!winner_) return BackendFailure("no backend could be timed: ", results);
-    Exclusions exclusions =
-        WithoutTheOthers(original_.backends, winner_->contender,
-                         Text(winner_->contender.name, " is fastest: ", results));
-    exclusions.merge(winner_->wrong_nodes);
-    return exclusions;
+    if (!winner_) return BackendFailure("no placement can be used:", outcomes);
+    return WithoutTheOthers(original_.backends, winner_->contender,
+                            Text(winner_->contender.name, " is fastest: ", results));
   }
 
  private:
   struct Entry {
     Contender contender;
     Shadow shadow = {};
-    Exclusions wrong_nodes = {};
     double milliseconds = 0;
   };
 
@@ -113,7 +111,17 @@ class Contest {
         entry.shadow,
         MakeShadow(original_, {backends.delegates(),
                                WithoutTheOthers(backends, contender, "it is not being timed")}));
-    BATON_ASSIGN_OR_RETURN(entry.wrong_nodes, MoveWrongNodes(*entry.shadow, recordings_));
+    BATON_ASSIGN_OR_RETURN(const Verification verification,
+                           MoveWrongNodes(*entry.shadow, recordings_));
+    original_.ExcludeForGood(verification.wrong_nodes);
+    if (!verification.wrong_nodes.empty()) {
+      const auto& [where, reason] = *verification.wrong_nodes.begin();
+      const Graph& graph = original_.subgraphs[where.graph].graph();
+      original_.log(LogLevel::kWarning,
+                    Text(backends.accelerator(where.accelerator).name(), " is kept from ",
+                         Counted(std::ssize(verification.wrong_nodes), "node"), "; for ",
+                         DescribeNode(graph, graph.nodes[where.node]), ", ", reason));
+    }
     if (!contender.accelerators.empty() && !UsesAnAccelerator(*entry.shadow)) {
       return Unimplemented("it has no node that it computes rightly");
     }
@@ -135,19 +143,19 @@ Status ChooseFastest(Interpreter& interpreter, Sample sample) {
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
   if (impl.backends.accelerator_count() == 0) return {};
 
-  const Digest question =
-      QuestionAbout(impl,
-                    Text("What is fastest beside ", impl.backends.host().description(), " on ",
-                         impl.threads->size(), " threads, ",
-                         impl.allow_fallback ? "with" : "without", " fallback?"),
-                    sample);
+  const Digest question = QuestionAbout(impl, "Which backends are fastest?")
+                              .Add(impl.backends.host().description())
+                              .Add(impl.threads->size())
+                              .Add(impl.allow_fallback ? 1 : 0)
+                              .Finish();
   Contest contest(impl, sample);
   std::optional<Exclusions> choice = impl.cache.Recall(question);
   if (!choice) {
     BATON_ASSIGN_OR_RETURN(choice, contest.Run());
     impl.cache.Remember(question, *choice);
   }
-  return ApplyExclusions(impl, *choice);
+  impl.backends.Exclude(*choice);
+  return impl.selected().Refresh();
 }
 
 }  // namespace baton

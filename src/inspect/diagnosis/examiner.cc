@@ -8,6 +8,7 @@
 
 #include "backend/reference_backend.h"
 #include "base/errors.h"
+#include "inspect/diagnosis/partition_operands.h"
 #include "runtime/delegation/partition_step.h"
 
 namespace baton {
@@ -193,33 +194,19 @@ class Examiner {
       BATON_RETURN_IF_ERROR(Try({&partition.nodes(), 1}, {&fault, 1}));  // It has other shapes.
       return fault;
     }
-    std::vector<Buffer> memory;
-    BATON_ASSIGN_OR_RETURN(const auto inputs, Allocate(partition.info().inputs, memory));
-    BATON_ASSIGN_OR_RETURN(const auto outputs, Allocate(partition.info().outputs, memory));
-    std::vector<const std::byte*> from;
-    std::vector<std::byte*> to;
-    for (const auto& [source, value] : inputs) {
-      std::copy_n(recording_.tensors()[source].data, value.bytes(), value.data);
-      from.push_back(value.data);
-    }
-    for (const TrialTensor& output : outputs) to.push_back(output.value.data);
+    // Other data at other addresses goes first, in case the delegate holds on to either.
+    BATON_ASSIGN_OR_RETURN(const PartitionOperands decoy,
+                           PartitionOperands::Copy(recording_, partition));
+    decoy.Shuffle();
+    std::ignore = decoy.RunOn(partition);
+    BATON_ASSIGN_OR_RETURN(const PartitionOperands operands,
+                           PartitionOperands::Copy(recording_, partition));
     for (int run = 0; run < runs() && !fault; ++run) {
-      if (Status status = partition.Compute(from, to); !status.ok()) return Failure(status);
-      BATON_ASSIGN_OR_RETURN(fault, referee_.Judge(partition.nodes(), inputs, outputs));
+      if (Status status = operands.RunOn(partition); !status.ok()) return Failure(status);
+      BATON_ASSIGN_OR_RETURN(fault,
+                             referee_.Judge(partition.nodes(), operands.inputs, operands.outputs));
     }
     return fault;
-  }
-
-  Result<std::vector<TrialTensor>> Allocate(std::span<const TensorId> ids,
-                                            std::vector<Buffer>& memory) const {
-    std::vector<TrialTensor> tensors;
-    for (TensorId id : ids) {
-      TensorView value = recording_.tensors()[id];
-      BATON_ASSIGN_OR_RETURN(memory.emplace_back(), Buffer::Allocate(value.bytes()));
-      value.data = memory.back().data();
-      tensors.push_back({id, value});
-    }
-    return tensors;
   }
 
   static Fault Failure(const Status& status) { return {.event = std::string(status.message())}; }

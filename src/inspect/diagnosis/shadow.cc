@@ -9,6 +9,8 @@
 namespace baton {
 namespace {
 
+constexpr int64_t kMaxRoundsOnSeededData = 10'000;
+
 // Both have one entry point selected, and the same shapes.
 Status CopyState(Interpreter::Impl& original, Interpreter::Impl& shadow) {
   shadow.selected().ResetVariables();
@@ -68,6 +70,7 @@ Status RunOnSample(Interpreter::Impl& shadow, Interpreter::Impl& original, Sampl
     }
     return shadow.Invoke(observer);
   }
+  shadow.max_loop_rounds = kMaxRoundsOnSeededData;
   FillInputsAtRandom(entry);
   Status status = shadow.Invoke(observer);
   for (int value : {1, 0}) {

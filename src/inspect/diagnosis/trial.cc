@@ -8,6 +8,11 @@
 
 namespace baton {
 
+void Poison(const TensorView& output) {
+  if (output.data == nullptr || !kNumberTypes.contains(output.type())) return;
+  std::fill_n(output.data, output.bytes(), std::byte{0x7f});
+}
+
 Result<Trial> Trial::Create(const Recording& recording, std::span<const NodeList> lists,
                             const Options& options) {
   Trial trial(recording);
@@ -32,6 +37,9 @@ Result<Trial> Trial::Create(const Recording& recording, std::span<const NodeList
 Status Trial::Run(StepObserver* observer) {
   Subgraph& subgraph = interpreter_->selected();
   subgraph.ResetVariables();
+  for (TensorId id : subgraph.graph().outputs) {
+    if (subgraph.tensors()[id].storage == Storage::kArena) Poison(subgraph.tensors()[id]);
+  }
   for (TensorId id : subgraph.graph().inputs) {
     const TensorView& recorded = recording_->tensors()[sources_[id]];
     std::copy_n(recorded.data, recorded.bytes(), subgraph.tensors()[id].data);

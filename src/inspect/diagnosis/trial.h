@@ -17,6 +17,9 @@ struct TrialTensor {
   TensorView value;
 };
 
+// So that a backend which does not write an output is not right by what was there.
+void Poison(const TensorView& output);
+
 // Runs some lists of nodes on one backend, each list alone on the recording's inputs. They all go
 // into one model, so that the backend compiles once.
 class Trial {

@@ -1,22 +1,33 @@
 #include "inspect/diagnosis/verification.h"
 
-#include <optional>
 #include <vector>
 
 #include "base/errors.h"
 #include "inspect/diagnosis/wording.h"
-#include "inspect/elements.h"
+#include "runtime/delegation/partition_step.h"
 
 namespace baton {
+namespace {
 
-Status ApplyExclusions(Interpreter::Impl& interpreter, const Exclusions& exclusions) {
-  interpreter.backends.Exclude(exclusions);
-  return interpreter.selected().Refresh();
+// Any answer means yes.
+Digest QuestionOfPlacement(Interpreter::Impl& interpreter) {
+  Hasher hasher = QuestionAbout(interpreter, "Have these partitions passed verification?");
+  for (const Subgraph& subgraph : interpreter.subgraphs) {
+    if (subgraph.role() == Subgraph::Role::kEntry && &subgraph != &interpreter.selected()) continue;
+    for (const auto& step : subgraph.steps()) {
+      if (const auto* partition = dynamic_cast<const PartitionStep*>(step.get())) {
+        hasher.Add(partition->accelerator()).Add(partition->digest());
+      }
+    }
+  }
+  return hasher.Finish();
 }
 
+}  // namespace
+
 // A node that moves can change what is fused around it, and its new backend may be wrong too.
-Result<Exclusions> MoveWrongNodes(Interpreter::Impl& interpreter,
-                                  std::span<const Recording> recordings) {
+Result<Verification> MoveWrongNodes(Interpreter::Impl& interpreter,
+                                    std::span<const Recording> recordings) {
   Exclusions moved;
   while (true) {
     BATON_ASSIGN_OR_RETURN(const Examination examination,
@@ -33,48 +44,39 @@ Result<Exclusions> MoveWrongNodes(Interpreter::Impl& interpreter,
                                                  : Text("with it, ", culprit, " is wrong"));
       }
     }
-    if (examination.unchecked_nodes > 0) {
-      interpreter.log(LogLevel::kWarning,
-                      Text("could not verify ", Counted(examination.unchecked_nodes, "node"),
-                           " that the sample does not reach"));
-    }
-    if (moved.size() == before) return moved;
-    BATON_RETURN_IF_ERROR(ApplyExclusions(interpreter, moved));
+    if (moved.size() == before) return Verification{moved, examination.unchecked_nodes};
+    interpreter.ExcludeForGood(moved);
+    BATON_RETURN_IF_ERROR(interpreter.selected().Refresh());
   }
 }
 
-Digest QuestionAbout(Interpreter::Impl& interpreter, std::string_view question, Sample sample) {
+Hasher QuestionAbout(Interpreter::Impl& interpreter, std::string_view question) {
   Hasher hasher;
-  hasher.Add(question).Add(interpreter.backends.Fingerprint()).Add(interpreter.selected_index());
-  for (const auto& [excluded, reason] : interpreter.backends.exclusions()) {
-    hasher.Add(excluded.accelerator).Add(excluded.graph).Add(excluded.node);
-  }
-  const Subgraph& entry = interpreter.selected();
-  for (TensorId id : entry.graph().inputs) {
-    const TensorView& input = entry.tensors()[id];
-    hasher.Add(input.shape.dims());
-    if (sample == Sample::kInputs) hasher.Add(Digest::Of(Elements(input).bytes()));
-  }
-  return hasher.Finish();
+  hasher.Add(question).Add(interpreter.selected_index());
+  for (const Shape& shape : interpreter.selected().input_shapes()) hasher.Add(shape.dims());
+  return hasher;
 }
 
 Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample) {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
   if (impl.backends.accelerator_count() == 0) return 0;
+  const Digest question = QuestionOfPlacement(impl);
+  if (impl.verified.insert(question).second && impl.cache.Recall(question)) return 0;
 
-  const Digest question = QuestionAbout(impl, "Which nodes are wrong?", sample);
-  std::optional<Exclusions> moved = impl.cache.Recall(question);
-  if (moved) {
-    BATON_RETURN_IF_ERROR(ApplyExclusions(impl, *moved));
+  BATON_ASSIGN_OR_RETURN(const std::vector<Recording> recordings,
+                         Record(impl, CpuDelegate(), sample));
+  BATON_ASSIGN_OR_RETURN(const Verification verification, MoveWrongNodes(impl, recordings));
+  if (verification.unchecked_nodes > 0) {
+    impl.log(LogLevel::kWarning,
+             Text("could not verify ", Counted(verification.unchecked_nodes, "node"),
+                  " that the sample does not reach"));
   } else {
-    BATON_ASSIGN_OR_RETURN(const std::vector<Recording> recordings,
-                           Record(impl, CpuDelegate(), sample));
-    BATON_ASSIGN_OR_RETURN(moved, MoveWrongNodes(impl, recordings));
-    impl.cache.Remember(question, *moved);
+    impl.cache.Remember(*impl.verified.insert(QuestionOfPlacement(impl)).first, {});
   }
-  impl.log(LogLevel::kDetail, Text("verification moved ", Counted(std::ssize(*moved), "node")));
-  return static_cast<int>(moved->size());
+  const int moved = static_cast<int>(verification.wrong_nodes.size());
+  impl.log(LogLevel::kDetail, Text("verification moved ", Counted(moved, "node")));
+  return moved;
 }
 
 }  // namespace baton

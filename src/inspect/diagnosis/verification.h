@@ -8,14 +8,16 @@
 
 namespace baton {
 
-// Excludes wrong nodes, and places the graphs again, until no accelerator has one. Returns those.
-Result<Exclusions> MoveWrongNodes(Interpreter::Impl& interpreter,
-                                  std::span<const Recording> recordings);
+struct Verification {
+  Exclusions wrong_nodes = {};
+  int unchecked_nodes = 0;
+};
 
-// What the cache keeps the answer under, when that depends on the present placement and a sample.
-Digest QuestionAbout(Interpreter::Impl& interpreter, std::string_view question, Sample sample);
+// Excludes wrong nodes, and places the graphs again, until no accelerator has one.
+Result<Verification> MoveWrongNodes(Interpreter::Impl& interpreter,
+                                    std::span<const Recording> recordings);
 
-// Places the graphs again with these too.
-Status ApplyExclusions(Interpreter::Impl& interpreter, const Exclusions& exclusions);
+// What the cache keeps the answer under, when that depends on the entry point and its shapes.
+Hasher QuestionAbout(Interpreter::Impl& interpreter, std::string_view question);
 
 }  // namespace baton
