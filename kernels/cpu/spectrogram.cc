@@ -199,7 +199,7 @@ class RfftStep final : public Step {
   // In place. The rows from `height` on count as zeros.
   void TransformColumns(const Sequences<Term>& y, int64_t height, Terms* z) const {
     const auto input = [&](int64_t row) -> Terms {
-      if (row >= height) return {};
+      if (row >= height) return {Reals{}, Reals{}};
       const int64_t at = row * output_.width;
       return {y.Gather([at](const Term* column) { return column[at].real(); }),
               y.Gather([at](const Term* column) { return column[at].imag(); })};

@@ -98,7 +98,9 @@ Status SplitOffActivation(wire::ActivationFunctionType activation, const StoredN
   }
   BATON_ASSIGN_OR_RETURN(Buffer zero, Buffer::Allocate(sizeof(float)));
   const TensorId negative = add({.type = DataType::kBool});
-  follow(Op::kLess, {sums, add({.constant = SharedBytes(std::move(zero))})}, negative);
+  const TensorId threshold = add({});
+  tensors[threshold].constant = SharedBytes(std::move(zero));
+  follow(Op::kLess, {sums, threshold}, negative);
   follow(Op::kCast, {negative}, output);
   return {};
 }
