@@ -16,6 +16,7 @@ baton_layer(gpu
     common/program.cc
     common/tuner.cc
     common/value_operations.cc
+    devices.cc
     gpu_delegate.cc
     ${lowerings}
   ABOVE backend graph reference

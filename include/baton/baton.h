@@ -6,6 +6,7 @@
 #include "baton/custom_operator.h"
 #include "baton/data_type.h"
 #include "baton/delegate.h"
+#include "baton/devices.h"
 #include "baton/diagnosis.h"
 #include "baton/explain.h"
 #include "baton/inspect.h"

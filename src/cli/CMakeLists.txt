@@ -6,6 +6,7 @@ add_library(baton_cli STATIC
   classes.cc
   command_line.cc
   compile.cc
+  devices.cc
   diff.cc
   dump.cc
   explain.cc

@@ -233,6 +233,9 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
       ->group("Commands")
       ->callback([&] { OpsCommand(ops, console); })
       ->add_flag("--json", ops.json, "Print JSON instead of a table");
+  app.add_subcommand("devices", "List the GPUs, or say why an API is unavailable")
+      ->group("Commands")
+      ->callback([&] { DevicesCommand(console); });
   // Set last, or the commands would inherit it.
   app.footer(kFooter);
 

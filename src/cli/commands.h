@@ -54,5 +54,6 @@ Result<bool> DiffCommand(const ModelOptions& model, const DiffCommandOptions& op
 Status CompileCommand(const ModelOptions& model, const CompileOptions& options,
                       const Console& console);
 void OpsCommand(const OpsOptions& options, const Console& console);
+void DevicesCommand(const Console& console);
 
 }  // namespace baton::cli
