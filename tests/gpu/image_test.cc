@@ -1,5 +1,6 @@
 #include "graph/ops/image.h"
 
+#include <cstdint>
 #include <vector>
 
 #include "tests/gpu/any_tensor.h"
@@ -53,6 +54,16 @@ TEST_P(GpuImage, APoolOverAllOfALargeImageTakesTwoKernels) {
         s.builder().Add(op, {s.Input({2, 40, 33, 6})}, PoolAttributes{.window = {40, 33}});
     EXPECT_THAT(Check(s.Build({y}), random, {.steps = 0}), SizeIs(2));
   }
+}
+
+TEST_P(GpuImage, AChainOfMovesAndPoolsReadsAndWritesHalves) {
+  Random random(1);
+  Sketch s(random, DataType::kFloat32);
+  const TensorId x = s.Add(Op::kMaxPool2D, {s.Input({2, 8, 6, 5})},
+                           PoolAttributes{.window = {2, 2}, .stride = {2, 2}});
+  const TensorId joined =
+      s.Add(Op::kConcatenation, {x, s.Pad(x, {0, 0, 0, 0, 0, 0, 1, 2})}, AxisAttributes{3});
+  Check(s.Build({s.AnyResize(joined)}), random, {Precision::kFloat16});
 }
 
 TEST_P(GpuImage, ResizesFromTheCpusPositions) {

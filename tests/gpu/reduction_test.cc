@@ -1,6 +1,5 @@
 #include "graph/ops/reduction.h"
 
-#include <cmath>
 #include <limits>
 #include <span>
 #include <vector>
@@ -71,6 +70,23 @@ TEST_P(GpuReduction, MultipliesAndFoldsBools) {
                    b.Add(Op::kReduceAll, {truths, axes}, options)}),
           random);
   });
+}
+
+TEST_P(GpuReduction, FoldsNoElementsAsTheCpuDoes) {
+  for (DataType type : {DataType::kFloat32, DataType::kInt8}) {
+    Random random(1);
+    Sketch s(random, type);
+    GraphBuilder& b = s.builder();
+    const TensorId x = s.Input({2, 0, 3});
+    const TensorId truths = b.Input({2, 0, 3}, {DataType::kBool});
+    const TensorId axis = b.Indices({1});
+    std::vector outputs = {b.Add(Op::kReduceAny, {truths, axis}),
+                           b.Add(Op::kReduceAll, {truths, axis})};
+    for (Op op : {Op::kMean, Op::kSum, Op::kReduceMax, Op::kReduceMin, Op::kReduceProd}) {
+      outputs.push_back(s.Add(op, {x, axis}));
+    }
+    Check(s.Build(outputs), random, {.share = 0, .steps = 0});
+  }
 }
 
 TEST_P(GpuReduction, AMeanInHalvesMayHaveASumFarBeyondTheirRange) {

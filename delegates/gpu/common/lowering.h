@@ -12,6 +12,7 @@ namespace baton::gpu {
 
 // Of the operand that an operator's definition names.
 inline constexpr TypeSet kMovableTypes = kRealTypes | TypeSet{DataType::kFloat16, DataType::kBool};
+inline constexpr TypeSet kBoolType = {DataType::kBool};
 
 struct Lowering {
   Op op;

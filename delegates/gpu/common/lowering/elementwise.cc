@@ -14,7 +14,6 @@ namespace {
 using enum Function;
 
 constexpr TypeSet kArithmeticTypes = kRealTypes | TypeSet{DataType::kFloat16};
-constexpr TypeSet kBoolType = {DataType::kBool};
 constexpr Units kTruthUnits = {.whole = Clamp{0, 1}};
 
 Result<Value> RealInput(Builder& b, int index) {

@@ -2,8 +2,8 @@
 
 #include "delegates/gpu/common/lowering/reduction.h"
 
-#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 
 #include "base/errors.h"
@@ -70,7 +70,18 @@ Value FoldRun(Builder& b, const Value& x, int first, int end, const Folding& fol
   return b.Reshape(total, shape);
 }
 
+Value FoldOfNothing(Builder& b, Folding::Kind kind) {
+  using Limits = std::numeric_limits<float>;
+  constexpr float kOfEachKind[] = {0, 1, Limits::lowest(), Limits::max()};
+  const TensorView& output = b.node().output();
+  const bool divides_by_zero = b.node().op() == Op::kMean && output.type() == DataType::kFloat32;
+  const float number = divides_by_zero ? Limits::quiet_NaN() : kOfEachKind[kind];
+  return b.BroadcastTo(b.Constant({}, [number](std::span<float> one) { one[0] = number; }),
+                       output.shape);
+}
+
 Status LowerFold(Builder& b, Folding::Kind kind) {
+  if (b.node().input(0).elements() == 0) return b.SetOutput(FoldOfNothing(b, kind));
   BATON_ASSIGN_OR_RETURN(const Value x, b.Input(0));
   const std::bitset axes = *ReducedAxes(b.node());
   if (kind == Folding::kProduct) return b.SetOutput(FoldAxes(b, b.Convert(x, {}), axes, {kind}));
@@ -114,15 +125,13 @@ Status LowerCumsum(Builder& b) {
   return b.SetOutput(b.Run(call));
 }
 
-constexpr TypeSet kTruthType = {DataType::kBool};
-
 constexpr Lowering kReductionLowerings[] = {
-    {Op::kArgMax, kRealTypes | kTruthType, LowerArgExtreme<Folding::kLargest>},
-    {Op::kArgMin, kRealTypes | kTruthType, LowerArgExtreme<Folding::kSmallest>},
+    {Op::kArgMax, kRealTypes | kBoolType, LowerArgExtreme<Folding::kLargest>},
+    {Op::kArgMin, kRealTypes | kBoolType, LowerArgExtreme<Folding::kSmallest>},
     {Op::kCumsum, kFloatType, LowerCumsum},
     {Op::kMean, kRealTypes, LowerReduction<Folding::kSum>},
-    {Op::kReduceAll, kTruthType, LowerReduction<Folding::kSmallest>},
-    {Op::kReduceAny, kTruthType, LowerReduction<Folding::kLargest>},
+    {Op::kReduceAll, kBoolType, LowerReduction<Folding::kSmallest>},
+    {Op::kReduceAny, kBoolType, LowerReduction<Folding::kLargest>},
     {Op::kReduceMax, kRealTypes, LowerReduction<Folding::kLargest>},
     {Op::kReduceMin, kRealTypes, LowerReduction<Folding::kSmallest>},
     {Op::kReduceProd, kRealTypes, LowerReduction<Folding::kProduct>},
