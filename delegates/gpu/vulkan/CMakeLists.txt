@@ -30,7 +30,7 @@ foreach(shader ${shaders})
     static constexpr uint32_t kWords[] = {
 #include \"${name}.words\"
     };
-    return kWords;
+    return Unpack(kPacked<kWords>);
   }")
 endforeach()
 configure_file(modules.cc.in modules.cc @ONLY)

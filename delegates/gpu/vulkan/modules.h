@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
+#include <vector>
 
 namespace baton::gpu::vulkan {
 
 // Empty if no shader has this name.
-std::span<const uint32_t> FindModule(std::string_view shader);
+std::vector<uint32_t> FindModule(std::string_view shader);
 
 }  // namespace baton::gpu::vulkan

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <set>
+#include <vector>
 
 #include "delegates/gpu/vulkan/modules.h"
 
@@ -98,10 +99,10 @@ Result<const Pipelines::Entry*> Pipelines::FindOrMake(const Launch& launch, cons
 
 Result<Owned<VkPipeline>> Pipelines::Make(const Launch& launch, VkPipelineCache cache) const {
   const Functions& vk = context_.vk();
-  const std::span<const uint32_t> code = FindModule(launch.variant.shader);
+  const std::vector<uint32_t> code = FindModule(launch.variant.shader);
   if (code.empty()) return BackendFailure("there is no kernel ", Quoted(launch.variant.shader));
   const VkShaderModuleCreateInfo source = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = code.size_bytes(),
+                                           .codeSize = std::span(code).size_bytes(),
                                            .pCode = code.data()};
   BATON_ASSIGN_OR_RETURN(const Owned<VkShaderModule> shader,
                          context_.Create(vk.CreateShaderModule, vk.DestroyShaderModule, source));
