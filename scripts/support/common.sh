@@ -5,11 +5,12 @@ root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 build_packages=(
   g++ cmake ninja-build libabsl-dev libeigen3-dev libflatbuffers-dev flatbuffers-compiler
   libxxhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev zlib1g-dev
-  opencl-c-headers
+  opencl-c-headers libvulkan-dev glslang-tools
 )
 test_packages=(
   "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev
   ocl-icd-libopencl1 pocl-opencl-icd oclgrind
+  libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
 )
 
 say() { echo "$*" >&2; }
