@@ -69,10 +69,12 @@ struct Functions {
   Status FindGlobal();
   Status FindFor(VkInstance instance);
 
+  // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): named as functions.
 #define BATON_DECLARE(name) Function<PFN_vk##name> name = {"vk" #name};
   BATON_VULKAN_GLOBAL_FUNCTIONS(BATON_DECLARE)
   BATON_VULKAN_INSTANCE_FUNCTIONS(BATON_DECLARE)
 #undef BATON_DECLARE
+  // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 };
 
 // Calls a function once to count its items, and again to get them.

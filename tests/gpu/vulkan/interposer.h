@@ -41,10 +41,12 @@ class VulkanInterposer {
   // Asked before each call that can fail. The call is made only if it says VK_SUCCESS.
   std::function<VkResult(std::string_view function)> verdict;
 
+  // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): named as functions.
 #define BATON_HOOK(name) VulkanHook<PFN_vk##name> name;
   BATON_VULKAN_GLOBAL_FUNCTIONS(BATON_HOOK)
   BATON_VULKAN_INSTANCE_FUNCTIONS(BATON_HOOK)
 #undef BATON_HOOK
+  // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
  private:
   struct Mirror {
