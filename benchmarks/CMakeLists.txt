@@ -7,3 +7,10 @@ target_link_libraries(thread_pool_benchmark
 
 add_executable(partitioner_benchmark partitioner.cc)
 target_link_libraries(partitioner_benchmark PRIVATE baton_options baton_static benchmark::benchmark_main)
+
+find_package(CLBlast CONFIG QUIET)
+if(BATON_OPENCL AND CLBlast_FOUND)
+  add_executable(gpu_convolution_benchmark gpu_convolution.cc)
+  target_link_libraries(gpu_convolution_benchmark
+    PRIVATE baton_options baton_static baton_opencl_headers absl::str_format clblast)
+endif()

@@ -9,7 +9,7 @@ build_packages=(
 )
 test_packages=(
   "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev
-  ocl-icd-libopencl1 pocl-opencl-icd oclgrind
+  ocl-icd-libopencl1 pocl-opencl-icd oclgrind libclblast-dev
   libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
 )
 
