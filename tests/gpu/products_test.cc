@@ -81,6 +81,20 @@ TEST_P(GpuProducts, FillsTilesUpToEveryEdge) {
   });
 }
 
+TEST_P(GpuProducts, TakesInAPadAndHasRoomForAResidualTail) {
+  ForEachSeed(1, [](Random& random) {
+    for (const Op op : {Op::kConv2D, Op::kDepthwiseConv2D}) {
+      Sketch s(random, DataType::kInt8);
+      const TensorId padded = s.Pad(s.Image(6), {0, 0, 2, random.Int(0, 2), 1, 3, 0, 0});
+      TensorId y = s.AnyConvolution(op, padded, {6}, kReluBounds);
+      y = s.Add(Op::kAdd, {y, s.Input(s.shape(y))});
+      y = s.Add(Op::kAdd, {s.Add(Op::kMul, {y, s.Constant({6})}), s.Constant({6})});
+      // A step of difference in one of the later operators may grow in the next.
+      EXPECT_THAT(Check(s.Build({y}), random, {.steps = 2}), ElementsAre(HasSubstr("pad 0 -> ")));
+    }
+  });
+}
+
 TEST_P(GpuProducts, KeepsANanOutOfTheWindowsThatDoNotCoverIt) {
   Random random(1);
   Sketch s(random, DataType::kFloat32);
@@ -128,21 +142,25 @@ TEST_P(GpuProducts, TakesFiltersAndBiasesThatAreComputed) {
   });
 }
 
-TEST_P(GpuProducts, ScalesHybridWeightsByChannelOrByBlock) {
+TEST_P(GpuProducts, RoundsAHybridInputAndScalesItsWeightsByChannelOrByBlock) {
   ForEachSeed(1, [](Random& random) {
     GraphBuilder b;
-    // The CPU rounds a row of 0 and 1 to itself.
-    const TensorId x = b.Add(Op::kRelu0To1, {b.Add(Op::kRound, {b.Input({3, 64})})});
-    const auto connect = [&](DataType type, int groups, int block_size) {
+    const auto weights = [&](const Shape& shape, DataType type, int groups, int block_size = 0) {
       Quantization table = {.zero_points = std::vector<int32_t>(groups), .block_size = block_size};
       for (int i = 0; i < groups; ++i) table.scales.push_back(random.Real(0.01F, 0.1F));
-      std::vector<std::byte> bytes(StorageBytes(type, 320));
+      std::vector<std::byte> bytes(StorageBytes(type, shape.elements()));
       random.Fill(bytes);
-      return b.Add(Op::kFullyConnected, {x, b.Constant({5, 64}, {type, table}, bytes)},
-                   FullyConnectedAttributes());
+      return b.Constant(shape, {type, table}, bytes);
     };
-    Check(b.Build({connect(DataType::kInt8, 1, 0), connect(DataType::kInt8, 5, 0),
-                   connect(DataType::kInt4, 10, 32)}),
+    const TensorId rows = b.Input({3, 64});
+    const TensorId images = b.Input({2, 13, 12, 8});
+    const auto connect = [&](TensorId filter) {
+      return b.Add(Op::kFullyConnected, {rows, filter}, FullyConnectedAttributes());
+    };
+    Check(b.Build({connect(weights({5, 64}, DataType::kInt8, 1)),
+                   connect(weights({5, 64}, DataType::kInt4, 10, 32)),
+                   b.Add(Op::kConv2D, {images, weights({3, 1, 1, 8}, DataType::kInt8, 3)},
+                         ConvAttributes())}),
           random);
   });
 }

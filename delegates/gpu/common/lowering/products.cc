@@ -1,5 +1,5 @@
 // The operators that take (input, weights, optional bias). A quantized one sums steps times integer
-// weights, as the CPU does. A hybrid one is a float one: its input is not rounded.
+// weights, as the CPU does. A hybrid one sums floats, once its input is rounded as on the CPU.
 
 #include <array>
 #include <cstdint>
@@ -15,6 +15,7 @@
 #include "graph/ops/convolution_nd.h"
 #include "graph/ops/matmul.h"
 #include "graph/ops/weights.h"
+#include "kernels/reference/hybrid.h"
 #include "kernels/reference/rounding.h"
 
 namespace baton::gpu {
@@ -73,11 +74,35 @@ Result<Value> BiasOf(Builder& b) {
   return b.Reshape(value, {channels});
 }
 
+// Each pixel of a matrix is a row with a scale of its own, and so is each image of a batch.
+Value RoundedToBytes(Builder& b, const Value& source) {
+  constexpr int64_t kTexelsPerItem = 256;
+  const bool is_matrix = b.node().op() == Op::kFullyConnected || b.node().op() == Op::kBatchMatmul;
+  const int64_t rows = is_matrix ? source.pixels() : source.shape[0];
+  Value ranges = source;
+  do {
+    const int64_t row_pixels = ranges.pixels() / rows;
+    const int64_t row_texels = row_pixels * ranges.slices();
+    const int64_t parts = CeilDiv(row_texels, kTexelsPerItem);
+    ranges = b.Run({.shader = "row_range",
+                    .inputs = {ranges},
+                    .shape = {rows, parts, 2},
+                    .arguments = {Ints(ranges.pixels(), row_pixels, row_texels, parts)},
+                    .grid = Extent{parts, rows},
+                    .steps_per_item = row_texels / parts});
+  } while (ranges.pixels() > rows);
+  const bool asymmetric = reference::HasAsymmetricRows(b.node());
+  return b.Run({.shader = "round_rows",
+                .inputs = {source, ranges},
+                .shape = source.shape,
+                .arguments = {Ints(asymmetric ? 1 : 0, source.pixels() / rows)}});
+}
+
 Result<Factors> FactorsOf(Builder& b, const Value& source, const Shape& shape,
                           const Shape& strides) {
   BATON_ASSIGN_OR_RETURN(const Value weights, ArrangedWeights(b, shape, strides));
   BATON_ASSIGN_OR_RETURN(const Value bias, BiasOf(b));
-  return Factors{source, weights, bias};
+  return Factors{IsHybrid(b.node()) ? RoundedToBytes(b, source) : source, weights, bias};
 }
 
 // It takes one slot at most.
@@ -181,7 +206,7 @@ Status BatchMatMul(Builder& b) {
                                     options.transpose_b ? depth : 1}));
   // A single matrix on either side is used for every batch as it is.
   if (left_batches.elements() > 1) {
-    factors.source = b.BroadcastTo(left, Stacked(batches, rows, depth));
+    factors.source = b.BroadcastTo(factors.source, Stacked(batches, rows, depth));
   }
   if (right_batches.elements() > 1) {
     const Value right = b.Reshape(factors.weights, Stacked(right_batches, depth, columns));
