@@ -36,8 +36,8 @@ Status CheckEncoding(const TensorView& tensor, std::string_view role, int index)
                          "; the GPU computes in floats, and takes ", kHeldExactly);
   }
   if (tensor.quantization().per_channel()) {
-    return Unimplemented(role, index,
-                         " has a scale for each channel; the GPU takes that only in weights");
+    return Unimplemented(
+        role, index, " has a scale for each channel; the GPU takes that only in constant weights");
   }
   return {};
 }
