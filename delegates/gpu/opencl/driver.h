@@ -47,6 +47,7 @@ namespace baton::gpu::opencl {
 struct Functions {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
 #define BATON_MEMBER(name) decltype(&::name) name = nullptr;
+  // NOLINTNEXTLINE(readability-identifier-naming): these are OpenCL's names.
   BATON_OPENCL_FUNCTIONS(BATON_MEMBER)
 #undef BATON_MEMBER
 };

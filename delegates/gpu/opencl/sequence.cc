@@ -157,19 +157,20 @@ class QueuedSequence final : public Sequence {
   }
 
   Status Enqueue(cl_command_queue queue) {
-    for (const auto& [device, staging, host] : uploads_) {
-      if (host.empty()) continue;
-      BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueWriteBuffer, queue, device, CL_FALSE, 0,
-                                                  host.size(), host.data())));
+    for (const Transfer& each : uploads_) {
+      if (each.host.empty()) continue;
+      BATON_RETURN_IF_ERROR(
+          Keep(BATON_CL_ENQUEUE(clEnqueueWriteBuffer, queue, each.device, CL_FALSE, 0,
+                                each.host.size(), each.host.data())));
     }
     for (const auto& [kernel, arguments, grid, group] : dispatches_) {
       BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueNDRangeKernel, queue, kernel.get(), 2,
                                                   nullptr, grid.data(), group.data())));
     }
-    for (const auto& [device, staging, host] : downloads_) {
-      if (host.empty()) continue;
-      BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueReadBuffer, queue, device, CL_FALSE, 0,
-                                                  host.size(), host.data())));
+    for (const Transfer& each : downloads_) {
+      if (each.host.empty()) continue;
+      BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueReadBuffer, queue, each.device, CL_FALSE,
+                                                  0, each.host.size(), each.host.data())));
     }
     return {};
   }
