@@ -11,12 +11,20 @@ INLINE float4 RoundToByte(float4 steps) {
   return SELECT(LESS(bounded, ZERO), -size, size);
 }
 
+// The CPU works this out in a double, so what the sum and the quotient round off is put back.
+INLINE float AsymmetricScale(float below, float above) {
+  PRECISE float span = below + above;
+  PRECISE float scale = span / 255.0f;
+  PRECISE float lost = min(below, above) - (span - max(below, above)) + (span - 256.0f * scale + scale);
+  return scale + lost / 255.0f;
+}
+
 // (pixel, slice)
 KERNEL(item) {
   float4 range = READ(1, item.x / ROW_PIXELS);
+  if (range.x == range.y) range.y = 1.0f;
   float span = ASYMMETRIC != 0 ? range.y - range.x : max(-range.x, range.y);
-  if (span == 0.0f) span = 1.0f;
-  PRECISE float scale = span / (ASYMMETRIC != 0 ? 255.0f : 127.0f);
+  PRECISE float scale = ASYMMETRIC != 0 ? AsymmetricScale(-range.x, range.y) : span / 127.0f;
   PRECISE float inverse_scale = ASYMMETRIC != 0 ? 1.0f / scale : 127.0f / span;
   PRECISE float4 zero = ASYMMETRIC != 0 ? RoundToByte(SPLAT(-128.0f - range.x / span * 255.0f)) : ZERO;
   PRECISE float4 steps = zero + READ(0, item.y * OUT_PIXELS + item.x) * inverse_scale;
