@@ -1,5 +1,6 @@
 #include "graph/ops/elementwise.h"
 
+#include <cmath>
 #include <vector>
 
 #include "tests/gpu/fixture.h"
@@ -88,6 +89,13 @@ TEST_P(GpuFunctions, FunctionsOfTwoOperandsAreRightForEverySign) {
                              {100, 0.75}});
 }
 
+TEST_P(GpuFunctions, TheRemainderOfADivisionIsExact) {
+  GraphBuilder b;
+  const std::vector<TensorId> inputs = {b.Input({1}), b.Input({1})};
+  CheckOn(b.Build({b.Add(kFloorDiv, inputs), b.Add(kFloorMod, inputs)}),
+          {{1, 0.1}, {6, 0.2}, {1e10, 3}, {-1e30, 7e-5}, {5, INFINITY}, {-5, INFINITY}, {5, 0}});
+}
+
 TEST_P(GpuElementwise, LogicSelectsAndCasts) {
   Random random(1);
   GraphBuilder b;
@@ -148,6 +156,19 @@ TEST_P(GpuElementwise, KeepsASquareThatIsBeyondTheRangeOfAHalf) {
   const TensorId half = b.Add(kMul, {square, b.Constant<float>({1}, {0.5})});
   Check(b.Build({b.Add(kSqrt, {half}), b.Add(kSub, {square, half})}), random,
         {.precision = Precision::kFloat16, .input_limit = 2000});
+}
+
+TEST_P(GpuElementwise, KeepsMasksProductsAndSumsThatLaterNodesBringBackIntoRange) {
+  Random random(1);
+  GraphBuilder b;
+  const TensorId x = b.Input({2, 4});
+  const TensorId masked = b.Add(kAdd, {x, b.Constant<float>({2, 1}, {0, -1e9})});
+  const TensorId product = b.Add(kMul, {b.Add(kNeg, {x}), b.Add(kAbs, {x})});
+  const TensorId sums =
+      b.Add(kFullyConnected, {x, b.Constant<float>({2, 4}, {90, 1, 2, 3, 80, -5, 0, 70})});
+  Check(b.Build({b.Add(kMaximum, {masked, b.Add(kNeg, {masked})}),
+                 b.Add(kSub, {product, b.Add(kNeg, {product})}), b.Add(kL2Normalization, {sums})}),
+        random, {.precision = Precision::kFloat16, .input_limit = 30000});
 }
 
 TEST_P(GpuElementwise, RunsOnEmptyTensors) {

@@ -3,6 +3,7 @@
 #include "delegates/gpu/common/builder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/errors.h"
@@ -25,6 +26,17 @@ constexpr Op kWideningOps[] = {Op::kAddN,  Op::kCumsum, Op::kDiv,
 constexpr Op kNarrowingOps[] = {
     Op::kBatchMatmul, Op::kConv2D, Op::kDepthwiseConv2D, Op::kFullyConnected, Op::kLogistic,
     Op::kSoftmax,     Op::kTanh};
+
+// They can make an ordinary result of inputs that are beyond a half's range.
+constexpr Op kNormalizingOps[] = {Op::kArgMax,     Op::kArgMin, Op::kL2Normalization,
+                                  Op::kLogSoftmax, Op::kMean,   Op::kSoftmax};
+
+// As an attention mask is.
+bool IsHugeConstant(const TensorView& tensor) {
+  return tensor.is_constant() && tensor.type() == DataType::kFloat32 &&
+         std::ranges::any_of(tensor.values<float>(),
+                             [](float x) { return std::abs(x) > kLargestHalf; });
+}
 
 bool WithinMagnitude(const std::optional<Clamp>& whole, float limit) {
   return whole && whole->min >= -limit && whole->max <= limit;
@@ -110,12 +122,13 @@ Result<PaddedImage> Builder::PaddedInput(int index) {
 
 bool Builder::OutputIsWide() const {
   const std::vector<TensorId>& inputs = node().node().inputs;
-  const bool squares = node().op() == Op::kMul && inputs[0] == inputs[1];
-  if (squares || std::ranges::count(kWideningOps, node().op()) > 0) return true;
+  const bool may_square = node().op() == Op::kMul && node().input(0).shape == node().input(1).shape;
+  if (may_square || std::ranges::count(kWideningOps, node().op()) > 0) return true;
   if (std::ranges::count(kNarrowingOps, node().op()) > 0) return false;
   return std::ranges::any_of(inputs, [&](TensorId id) {
     const auto value = values_.find(id);
-    return value != values_.end() && plan_.surfaces[value->second.surface].is_wide;
+    return value != values_.end() &&
+           (plan_.surfaces[value->second.surface].is_wide || IsHugeConstant(tensors_[id]));
   });
 }
 
@@ -169,6 +182,11 @@ Value Builder::Run(const Call& call) {
 Plan Builder::Finish() && {
   for (TensorId id : graph_.inputs) plan_.inputs.push_back(ValueOf(id).surface);
   for (TensorId id : graph_.outputs) plan_.outputs.push_back(ValueOf(id).surface);
+  for (const Node& node : graph_.nodes) {
+    if (std::ranges::count(kNormalizingOps, node.op) == 0) continue;
+    const Value input = ValueOf(node.inputs.front());
+    if (!input.units.whole) plan_.surfaces[input.surface].tolerates_half = false;
+  }
   // The host converts these, and a result that is beyond a half's range should still come back.
   for (const std::vector<SurfaceId>* ends : {&plan_.inputs, &plan_.outputs}) {
     for (SurfaceId id : *ends) plan_.surfaces[id].tolerates_half = false;

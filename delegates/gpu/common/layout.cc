@@ -81,7 +81,7 @@ bool SuitsHalves(std::span<const float> numbers, bool tolerates_rounding) {
     if (!tolerates_rounding && static_cast<float>(Eigen::half(number)) != number) return false;
     peak = std::max(peak, std::abs(number));
   }
-  return peak >= 0x1p-6F && peak <= 65504;
+  return peak >= 0x1p-6F && peak <= kLargestHalf;
 }
 
 }  // namespace

@@ -12,6 +12,8 @@
 
 namespace baton::gpu {
 
+inline constexpr float kLargestHalf = 65504;
+
 // The elements from `first` on as a surface holds them: a float as it is, and an integer less the
 // zero point of its channel. Weights of any type may be read so.
 void ReadNumbers(const TensorView& tensor, int64_t first, std::span<float> numbers);

@@ -7,7 +7,8 @@
 namespace baton::gpu::vulkan {
 
 std::optional<int64_t> FreeList::Take(int64_t size, int64_t alignment) {
-  for (const auto [start, end] : gaps_) {
+  for (const auto& gap : gaps_) {
+    const auto [start, end] = gap;  // A copy, since the gap may be erased.
     const int64_t offset = RoundUp(start, alignment);
     if (offset + size > end) continue;
     gaps_.erase(start);
