@@ -30,7 +30,7 @@ std::vector<int64_t> PositionOf(const Fault& fault, const TensorView& tensor) {
 }
 
 std::string DescribeNumbers(const Fault& fault, const TensorView& tensor) {
-  const std::string text =
+  std::string text =
       Text("its output, ", tensor, ", has ", fault.wrong_numbers, " of ",
            Counted(Elements(tensor).size(), NumbersPerElement(tensor) == 1 ? "element" : "part"),
            " wrong; the worst, at ", PositionOf(fault, tensor), ", is ", fault.actual,

@@ -10,7 +10,7 @@
 namespace baton::test {
 
 VulkanInterposer::VulkanInterposer() : next_(std::exchange(gpu::vulkan::EntryPoint(), Find)) {
-  current_ = this;
+  current = this;
 }
 
 VulkanInterposer::~VulkanInterposer() {
@@ -32,21 +32,21 @@ PFN_vkVoidFunction VulkanInterposer::Interpose(VulkanHook<Return(VKAPI_PTR*)(Par
   hook.real = reinterpret_cast<decltype(hook.real)>(real);
   const decltype(hook.real) interposed = [](Parameters... arguments) -> Return {
     if constexpr (!std::is_void_v<Return>) {
-      const VkResult result = current_->verdict ? current_->verdict(function) : VK_SUCCESS;
+      const VkResult result = current->verdict ? current->verdict(function) : VK_SUCCESS;
       if (result != VK_SUCCESS) return result;
     }
-    current_->Count(function);
-    const auto& own = current_->*kHook;
+    current->Count(function);
+    const auto& own = current->*kHook;
     return own.instead ? own.instead(arguments...) : own.real(arguments...);
   };
   return reinterpret_cast<PFN_vkVoidFunction>(interposed);
 }
 
 PFN_vkVoidFunction VulkanInterposer::Find(VkInstance instance, const char* name) {
-  const PFN_vkVoidFunction real = current_->next_(instance, name);
-#define BATON_INTERPOSE(hook)                                                              \
-  if (name == std::string_view("vk" #hook)) {                                              \
-    return current_->Interpose<&VulkanInterposer::hook>(current_->hook, "vk" #hook, real); \
+  const PFN_vkVoidFunction real = current->next_(instance, name);
+#define BATON_INTERPOSE(hook)                                                            \
+  if (name == std::string_view("vk" #hook)) {                                            \
+    return current->Interpose<&VulkanInterposer::hook>(current->hook, "vk" #hook, real); \
   }
   BATON_VULKAN_GLOBAL_FUNCTIONS(BATON_INTERPOSE)
   BATON_VULKAN_INSTANCE_FUNCTIONS(BATON_INTERPOSE)

@@ -60,7 +60,7 @@ class VulkanInterposer {
                                const char* name, PFN_vkVoidFunction real);
   void Count(std::string_view function);
 
-  static inline VulkanInterposer* current_ = nullptr;
+  static inline VulkanInterposer* current = nullptr;
   PFN_vkGetInstanceProcAddr next_;
   std::mutex mutex_;
   std::map<std::string, int> calls_;
