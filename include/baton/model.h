@@ -20,6 +20,9 @@ struct ModelOptions {
   // The app's own operators, by the names that the file gives them. They take precedence over the
   // custom operators that Baton has itself.
   std::map<std::string, CustomKernelFactory, std::less<>> custom_operators = {};
+  // The folder with the weights that a model keeps in other files: ONNX's external data, or an
+  // ExecuTorch .ptd file. By default it is the folder of the model's file, if it has one.
+  std::string data_directory = {};
 };
 
 // A loaded and verified model. Its format is recognized from its content, and may be that of

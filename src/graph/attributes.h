@@ -28,6 +28,18 @@ enum class Padding {
 struct Size2D {
   int height = 1;
   int width = 1;
+
+  friend bool operator==(const Size2D&, const Size2D&) = default;
+};
+
+// Padding that is spelled out, around the height and width of an image.
+struct Border {
+  Size2D before = {0, 0};
+  Size2D after = {0, 0};
+  // Adds a last window that overhangs the border, unless that would start beyond the image.
+  bool round_up = false;
+
+  friend bool operator==(const Border&, const Border&) = default;
 };
 
 struct AxisAttributes {

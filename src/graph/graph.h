@@ -43,6 +43,12 @@ struct Quantization {
   friend bool operator==(const Quantization&, const Quantization&) = default;
 };
 
+// The shapes that a tensor may have: those of this rank that lie between the two on every axis.
+struct ShapeLimits {
+  Shape least;
+  Shape most;
+};
+
 struct TensorInfo {
   std::string name = {};
   DataType type = DataType::kFloat32;
@@ -55,6 +61,8 @@ struct TensorInfo {
   bool is_variable = false;
   // The file leaves some dimension to the caller, so the declared shape may not work.
   bool has_open_dimensions = false;
+  // Of an input whose format sets them. The graph may rely on them, so no resize goes beyond.
+  std::shared_ptr<const ShapeLimits> limits = {};
 };
 
 struct Node {
@@ -116,6 +124,8 @@ struct Signature {
 struct Module {
   std::vector<Graph> graphs = {};
   std::vector<Signature> signatures = {};
+  // The graphs are as a framework traced them, and no converter has fused or laid them out.
+  bool is_traced = false;
 };
 
 // In the file's terms: `node 41 CONCATENATION "mixed/cat"`.

@@ -178,8 +178,15 @@ enum class Op {
   kMaxPoolWithArgmax2D,
   kMaxUnpool2D,
 
-  // Made by passes.
+  // What TFLite lacks.
   kIdentity,
+  kBatchNorm,
+  kErf,
+  kLayerNorm,
+  kReciprocal,
+  kScanGru,
+  kScanLstm,
+  kScanRnn,
 };
 
 }  // namespace baton

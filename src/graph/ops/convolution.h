@@ -35,6 +35,8 @@ struct FullyConnectedAttributes {
   bool asymmetric_inputs = false;
   // If present, this replaces the rows of int8.
   std::optional<Int4Inputs> int4_inputs = {};
+  // A hybrid node rounds its whole input as one row, as ONNX's DynamicQuantizeLinear does.
+  bool one_input_scale = false;
 };
 
 // How output channel c finds its inputs and weights. It reads the `depth` input channels of group
