@@ -209,6 +209,7 @@ bool TakesHybrid(const Operands& node) {
   const TensorView& weights = node.input(1);
   if (!IsHybrid(node) || !HasConstantWeights(node)) return false;
   if (node.attributes<FullyConnectedAttributes>().int4_inputs) return false;
+  if (reference::HasOneInputScale(node)) return false;
   const ProductShape shape(node);
   return shape.batch.rank() == 0 && !shape.transpose_a &&
          BlockSize(weights, shape) <= kMaxBlockDepth &&

@@ -25,6 +25,7 @@ baton_layer(reference
     reduce_window.cc
     reduction.cc
     rounding.cc
+    scan.cc
     scattering.cc
     segment.cc
     sorting.cc

@@ -139,8 +139,9 @@ Status FullyConnected(const Operands& node) {
   const int block_size = node.input(1).quantization().block_size;
   const int64_t block = block_size != 0 ? block_size : depth;
   WeightedSum sum(node, options.activation);
+  if (options.one_input_scale) sum.StartRow({0}, rows * depth);
   for (int64_t row = 0; row < rows; ++row) {
-    sum.StartRow({row * depth}, depth);
+    if (!options.one_input_scale) sum.StartRow({row * depth}, depth);
     for (int64_t c = 0, group = 0; c < outputs; ++c) {
       for (int64_t k = 0; k < depth; k += block) {
         sum.Add({row * depth + k}, {c * depth + k}, block, group++);

@@ -23,6 +23,7 @@ std::span<const Kernel> RearrangingKernels();
 std::span<const Kernel> RecurrentKernels();
 std::span<const Kernel> ReduceWindowKernels();
 std::span<const Kernel> ReductionKernels();
+std::span<const Kernel> ScanKernels();
 std::span<const Kernel> ScatteringKernels();
 std::span<const Kernel> SegmentKernels();
 std::span<const Kernel> SortingKernels();

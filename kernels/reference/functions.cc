@@ -15,6 +15,18 @@ double ExpSeries(double r) {
   return series * r;
 }
 
+// Below this size erf has a quick series, and from there on erfc has a quick fraction.
+constexpr double kErfSeriesReach = 2;
+
+double Bell(double x) { return Exp(-x * x) * std::numbers::inv_sqrtpi; }
+
+// erf(x) = 2 bell(x) (x + 2 x^3 / 3 + 4 x^5 / 15 + ...)
+double ErfSeries(double x) {
+  double series = 1;
+  for (int n = 61; n > 1; n -= 2) series = 1 + series * (2 * x * x / n);
+  return 2 * Bell(x) * x * series;
+}
+
 }  // namespace
 
 // e^x = 2^k e^r.
@@ -49,19 +61,17 @@ double Tanh(double x) {
   return std::copysign(power / (power + 2), x);
 }
 
+double Erf(double x) {
+  return std::abs(x) < kErfSeriesReach ? ErfSeries(x) : std::copysign(1 - Erfc(std::abs(x)), x);
+}
+
 double Erfc(double x) {
   if (x < 0) return 2 - Erfc(-x);
-  const double bell = Exp(-x * x) * std::numbers::inv_sqrtpi;
-  if (x < 2) {
-    // erf(x) = 2 bell (x + 2 x^3 / 3 + 4 x^5 / 15 + ...)
-    double series = 1;
-    for (int n = 61; n > 1; n -= 2) series = 1 + series * (2 * x * x / n);
-    return 1 - 2 * bell * x * series;
-  }
+  if (x < kErfSeriesReach) return 1 - ErfSeries(x);
   // Laplace's continued fraction.
   double fraction = x;
   for (int n = 40; n > 0; --n) fraction = x + 0.5 * n / fraction;
-  return bell / fraction;
+  return Bell(x) / fraction;
 }
 
 }  // namespace baton::reference

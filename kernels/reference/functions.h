@@ -9,6 +9,7 @@ double Exp(double x);
 double Expm1(double x);
 double Log(double x);
 double Tanh(double x);
+double Erf(double x);
 double Erfc(double x);
 
 inline double Logistic(double x) { return 1 / (1 + Exp(-x)); }

@@ -22,4 +22,8 @@ bool HasAsymmetricRows(const Operands& node) {
   }
 }
 
+bool HasOneInputScale(const Operands& node) {
+  return node.attributes<FullyConnectedAttributes>().one_input_scale;
+}
+
 }  // namespace baton::reference

@@ -33,6 +33,7 @@ const Kernel* FindKernel(Op op) {
       RecurrentKernels(),      //
       ReduceWindowKernels(),   //
       ReductionKernels(),      //
+      ScanKernels(),           //
       ScatteringKernels(),     //
       SegmentKernels(),        //
       SortingKernels(),        //

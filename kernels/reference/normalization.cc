@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "kernels/reference/elements.h"
 #include "kernels/reference/families.h"
@@ -9,13 +10,48 @@
 namespace baton::reference {
 namespace {
 
-double SumOfSquares(const RealReader& x, Range range) {
+double SumOfSquares(const RealReader& x, Range range, double centre = 0) {
   double sum = 0;
   for (int64_t i = range.begin; i < range.end; ++i) {
-    const double value = x[i];
+    const double value = x[i] - centre;
     sum += value * value;
   }
   return sum;
+}
+
+// y = x * multipliers + offsets along the last axis.
+Status BatchNorm(const Operands& node) {
+  const RealReader x(node.input(0));
+  const float* multipliers = node.input(1).as<float>();
+  const float* offsets = node.input(2).as<float>();
+  const RealWriter y(node.output());
+  const int64_t width = node.input(0).shape.back();
+  for (int64_t row = 0, end = node.input(0).elements(); row < end; row += width) {
+    for (int64_t c = 0; c < width; ++c) y.Set(row + c, x[row + c] * multipliers[c] + offsets[c]);
+  }
+  return {};
+}
+
+// y = (x - mean) / sqrt(variance + epsilon) * multipliers + offsets along the last axis.
+Status LayerNorm(const Operands& node) {
+  const auto& [epsilon, centred] = node.attributes<LayerNormAttributes>();
+  const RealReader x(node.input(0));
+  const RealWriter y(node.output());
+  const int64_t width = node.input(0).shape.back();
+  const auto count = static_cast<double>(width);
+  for (int64_t row = 0, end = node.input(0).elements(); row < end; row += width) {
+    double sum = 0;
+    for (int64_t c = 0; c < width; ++c) sum += x[row + c];
+    const double mean = centred ? sum / count : 0;
+    const double scale = 1 / std::sqrt(SumOfSquares(x, {row, row + width}, mean) / count + epsilon);
+    for (int64_t c = 0; c < width; ++c) {
+      double value = (x[row + c] - mean) * scale;
+      if (node.has_input(1)) value *= node.input(1).as<float>()[c];
+      if (node.has_input(2)) value += node.input(2).as<float>()[c];
+      y.SetDouble(row + c, value);
+    }
+  }
+  return {};
 }
 
 // y = x / max(sqrt(sum of x squared), epsilon) along the last axis.
@@ -24,7 +60,8 @@ Status L2Normalization(const Operands& node) {
   const RealReader x(input);
   const RealWriter y(node.output());
   // Quantized rows have no norm between 0 and one step.
-  const double epsilon = 1e-6 * input.quantization().scale();
+  const std::optional<float> least_norm = node.attributes<L2NormAttributes>().least_norm;
+  const double epsilon = least_norm ? *least_norm : 1e-6 * input.quantization().scale();
   const int64_t width = input.shape.back();
   for (int64_t row = 0, end = input.elements(); row < end; row += width) {
     const double scale = 1 / std::max(std::sqrt(SumOfSquares(x, {row, row + width})), epsilon);
@@ -49,7 +86,9 @@ Status LocalResponse(const Operands& node) {
 }
 
 constexpr Kernel kNormalizationKernels[] = {
+    {Op::kBatchNorm, BatchNorm},
     {Op::kL2Normalization, L2Normalization},
+    {Op::kLayerNorm, LayerNorm},
     {Op::kLocalResponseNormalization, LocalResponse},
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
 #include "kernels/reference/combine.h"
 #include "kernels/reference/copy.h"
 #include "kernels/reference/families.h"
@@ -93,9 +94,25 @@ void CombineInto(Combiner function, const Shape& shape, const Strided& from, con
   });
 }
 
+Status CheckSlicesFit(const Operands& node) {
+  const Shape& sizes = node.input(0).shape;
+  Status status;
+  ForEachSlice(node, node.input(2), [&](const Shape& start, const Shape& shape, const Strided&) {
+    for (int axis = 0; axis < start.rank() && status.ok(); ++axis) {
+      if (start[axis] >= 0 && start[axis] <= sizes[axis] - shape[axis]) continue;
+      status = InvalidArgument("index ", start[axis], " is out of range for an axis of size ",
+                               sizes[axis]);
+    }
+  });
+  return status;
+}
+
 // By the operator's definition, the updates that fall outside are dropped.
 Status StablehloScatter(const Operands& node) {
   const std::optional<Combiner> function = node.attributes<SliceStackAttributes>().function;
+  if (node.attributes<SliceStackAttributes>().checks_indices) {
+    BATON_RETURN_IF_ERROR(CheckSlicesFit(node));
+  }
   const Strided output = {node.output()};
   CopyAll(node.input(0), node.output());
   ForEachSlice(node, node.input(2), [&](Shape start, Shape shape, Strided slice) {

@@ -62,6 +62,7 @@ double Bound(double x) {
 double Ceil(double x) { return std::ceil(x); }
 double Floor(double x) { return std::floor(x); }
 double Round(double x) { return std::rint(x); }
+double Reciprocal(double x) { return 1 / x; }
 double Sqrt(double x) { return std::sqrt(x); }
 double Rsqrt(double x) { return 1 / std::sqrt(x); }
 double Sin(double x) { return std::sin(x); }
@@ -94,6 +95,7 @@ constexpr Kernel kUnaryKernels[] = {
     {Op::kCeil, Unary<Ceil>},
     {Op::kCos, Unary<Cos>},
     {Op::kElu, Unary<Elu>},
+    {Op::kErf, Unary<Erf>},
     {Op::kExp, Unary<Exp>},
     {Op::kFloor, Unary<Floor>},
     {Op::kGelu, Gelu},
@@ -103,6 +105,7 @@ constexpr Kernel kUnaryKernels[] = {
     {Op::kLogicalNot, Unary<nullptr, Not>},
     {Op::kLogistic, Unary<Logistic>},
     {Op::kNeg, Unary<Neg, Neg>},
+    {Op::kReciprocal, Unary<Reciprocal>},
     {Op::kRelu, Unary<Relu, Relu>},
     {Op::kRelu0To1, Unary<Bound<kRelu0To1Bounds>>},
     {Op::kRelu6, Unary<Bound<kRelu6Bounds>>},

@@ -67,6 +67,7 @@ WeightedSum::WeightedSum(const Operands& node, Clamp activation)
       raw_(output_.type() == DataType::kInt32),
       hybrid_(IsHybrid(node)),
       asymmetric_(hybrid_ && HasAsymmetricRows(node)),
+      to_even_(HasOneInputScale(node)),
       quantized_(node.scratch().Take<int8_t>(ScratchBytes(node))),
       row_{.zero_point = raw_ ? 0 : input_.quantization().zero_point()} {}
 
@@ -76,8 +77,11 @@ int64_t WeightedSum::ScratchBytes(const Operands& node) {
 
 void WeightedSum::StartRow(Strip inputs, int64_t count) {
   if (!hybrid_ || count == 0) return;
-  row_ = QuantizeRow(input_.as<float>() + inputs.first, count, asymmetric_,
-                     quantized_ + inputs.first, inputs.stride);
+  const float* reals = input_.as<float>() + inputs.first;
+  row_ = RowEncoding::Of(reals, count, asymmetric_, inputs.stride, to_even_);
+  for (int64_t i = 0; i < count; ++i) {
+    quantized_[inputs.first + i * inputs.stride] = row_.Encode(reals[i * inputs.stride]);
+  }
 }
 
 void WeightedSum::Add(Strip inputs, Strip weights, int64_t count, int64_t group) {

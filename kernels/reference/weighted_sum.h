@@ -52,6 +52,7 @@ class WeightedSum {
   bool raw_;
   bool hybrid_;
   bool asymmetric_;
+  bool to_even_;
   int8_t* quantized_;
   RowEncoding row_;
   double sum_ = 0;

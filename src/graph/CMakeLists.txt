@@ -24,6 +24,7 @@ baton_layer(graph
     ops/reduce_window.cc
     ops/reduction.cc
     ops/reshape.cc
+    ops/scan.cc
     ops/scattering.cc
     ops/segment.cc
     ops/sorting.cc

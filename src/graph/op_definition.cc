@@ -30,6 +30,7 @@ std::vector<OpDefinition> SortedDefinitions() {
       ReduceWindowOps(),   //
       ReductionOps(),      //
       ReshapeOps(),        //
+      ScanOps(),           //
       ScatteringOps(),     //
       SegmentOps(),        //
       SortingOps(),        //

@@ -17,6 +17,14 @@ Window Place(Padding padding, const Shape& image, Size2D taps, Size2D stride, Si
                                      .dilation = dilation.width})};
 }
 
+// Every window that is kept has a tap on the input.
+void WidenByBorder(WindowAxis& axis, int before, int after, bool round_up) {
+  const int64_t reach = axis.input + before + after + (round_up ? axis.stride - 1 : 0);
+  const int64_t fitting = CeilDiv(std::max<int64_t>(reach - axis.extent() + 1, 0), axis.stride);
+  axis.output = axis.input > 0 ? std::min(fitting, CeilDiv(before + axis.input, axis.stride)) : 0;
+  axis.pad_before = before;
+}
+
 }  // namespace
 
 WindowAxis PlaceWindow(Padding padding, WindowAxis axis) {
@@ -38,7 +46,12 @@ Window ConvWindow(const Operands& node) {
 
 Window PoolWindow(const Operands& node) {
   const auto& pool = node.attributes<PoolAttributes>();
-  return Place(pool.padding, node.input(0).shape, pool.window, pool.stride, {});
+  Window window = Place(pool.padding, node.input(0).shape, pool.window, pool.stride, {});
+  if (const Border& border = pool.border; border != Border()) {
+    WidenByBorder(window.y, border.before.height, border.after.height, border.round_up);
+    WidenByBorder(window.x, border.before.width, border.after.width, border.round_up);
+  }
+  return window;
 }
 
 }  // namespace baton

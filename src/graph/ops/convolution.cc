@@ -60,6 +60,9 @@ Status DepthwiseConv2D(const Operands& node) {
 }
 
 Status CheckInt4Inputs(const Operands& node) {
+  if (node.attributes<FullyConnectedAttributes>().one_input_scale) {
+    return InvalidArgument("its quant_spec gives each block of the input a scale, not all one");
+  }
   const TensorView& weights = node.input(1);
   const Quantization& table = weights.quantization();
   if (!IsHybrid(node) || table.block_size != 0 ||

@@ -26,6 +26,7 @@ std::span<const OpDefinition> RecurrentOps();
 std::span<const OpDefinition> ReduceWindowOps();
 std::span<const OpDefinition> ReductionOps();
 std::span<const OpDefinition> ReshapeOps();
+std::span<const OpDefinition> ScanOps();
 std::span<const OpDefinition> ScatteringOps();
 std::span<const OpDefinition> SegmentOps();
 std::span<const OpDefinition> SortingOps();

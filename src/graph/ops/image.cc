@@ -10,11 +10,31 @@
 namespace baton {
 namespace {
 
+Status CheckBorder(const Operands& node) {
+  const auto& pool = node.attributes<PoolAttributes>();
+  if (pool.border == Border()) return {};
+  if (node.op() == Op::kMaxPoolWithArgmax2D || node.op() == Op::kMaxUnpool2D) {
+    return Unimplemented("Baton lacks a border on this operator");
+  }
+  if (pool.padding != Padding::kValid)
+    return InvalidArgument("it has both SAME padding and a border");
+  for (const auto [height, width] : {pool.border.before, pool.border.after}) {
+    if (height >= 0 && width >= 0 && height < pool.window.height && width < pool.window.width) {
+      continue;
+    }
+    return InvalidArgument("the padding is ", height, "x", width,
+                           ", but must be at least 0 and narrower than the window, which is ",
+                           pool.window.height, "x", pool.window.width);
+  }
+  return {};
+}
+
 Status CheckPool(const Operands& node) {
   BATON_RETURN_IF_ERROR(CheckRank(node, 0, 4));
   const auto& pool = node.attributes<PoolAttributes>();
   BATON_RETURN_IF_ERROR(CheckPositive(pool.window, "window"));
-  return CheckPositive(pool.stride, "stride");
+  BATON_RETURN_IF_ERROR(CheckPositive(pool.stride, "stride"));
+  return CheckBorder(node);
 }
 
 Status Pool(const Operands& node) {

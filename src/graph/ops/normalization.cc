@@ -1,6 +1,8 @@
-// Operators that scale each element by the size of its neighbours along the last axis.
+// Operators that rescale the elements of each row, along the last axis.
 
 #include "graph/ops/normalization.h"
+
+#include <string_view>
 
 #include "base/errors.h"
 #include "graph/ops/checks.h"
@@ -9,7 +11,31 @@
 namespace baton {
 namespace {
 
+Status CheckNotNegative(float option, std::string_view name) {
+  if (option >= 0) return {};
+  return InvalidArgument("its ", name, " is ", option, ", but must not be negative");
+}
+
+// (x, multipliers, offsets)
+Status BatchNorm(const Operands& node) {
+  BATON_RETURN_IF_ERROR(CheckMinRank(node, 0, 1));
+  for (int vector : {1, 2}) {
+    if (!node.has_input(vector)) continue;
+    BATON_RETURN_IF_ERROR(CheckType(node, vector, kFloatType));
+    BATON_RETURN_IF_ERROR(CheckShape(node, vector, {node.input(0).shape.back()}));
+  }
+  return SameAsInput(node);
+}
+
+Status LayerNorm(const Operands& node) {
+  BATON_RETURN_IF_ERROR(
+      CheckNotNegative(node.attributes<LayerNormAttributes>().epsilon, "epsilon"));
+  return BatchNorm(node);
+}
+
 Status L2Normalization(const Operands& node) {
+  const float least_norm = node.attributes<L2NormAttributes>().least_norm.value_or(0);
+  BATON_RETURN_IF_ERROR(CheckNotNegative(least_norm, "least norm"));
   BATON_RETURN_IF_ERROR(CheckMinRank(node, 0, 1));
   return SameAsInput(node);
 }
@@ -22,7 +48,9 @@ Status LocalResponse(const Operands& node) {
 }
 
 constexpr OpDefinition kNormalizationOps[] = {
+    {Op::kBatchNorm, "BATCH_NORM", {3}, kRealTypes, BatchNorm},
     {Op::kL2Normalization, "L2_NORMALIZATION", {1}, kRealTypes, L2Normalization},
+    {Op::kLayerNorm, "LAYER_NORM", {1, 3}, kRealTypes, LayerNorm},
     {Op::kLocalResponseNormalization,
      "LOCAL_RESPONSE_NORMALIZATION",
      {1},

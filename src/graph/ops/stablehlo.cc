@@ -94,8 +94,8 @@ constexpr OpDefinition kStablehloOps[] = {
 
 Result<SliceStack> ReadSliceStack(const Operands& node) {
   BATON_RETURN_IF_ERROR(CheckType(node, 1, kIndexTypes));
-  const auto& [slice_axes, dropped_axes, indexed_axes, vector_axis, slice_shape, function] =
-      node.attributes<SliceStackAttributes>();
+  const auto& [slice_axes, dropped_axes, indexed_axes, vector_axis, slice_shape, function,
+               checks_indices] = node.attributes<SliceStackAttributes>();
   const int rank = node.input(0).rank();
   const Shape& indices = node.input(1).shape;
   const bool has_vectors = vector_axis < indices.rank();

@@ -31,6 +31,9 @@ struct SliceStackAttributes {
   Shape slice_shape = {};
   // Scatter only. Without one, an update replaces the element.
   std::optional<Combiner> function = {};
+  // Scatter only. A slice that does not lie wholly inside is an error. Otherwise what falls outside
+  // is dropped.
+  bool checks_indices = false;
 };
 
 // Which axes of the operand and the indices those of the stack stand for.
