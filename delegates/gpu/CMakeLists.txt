@@ -31,6 +31,32 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders} ${shader_parts})
 set_property(SOURCE gpu_delegate.cc PROPERTY COMPILE_DEFINITIONS BATON_GPU_REVISION="${revision}")
 
-# Each API is a layer of its own, which may use the two lists above.
-add_subdirectory(vulkan)
-add_subdirectory(opencl)
+# baton_gpu_api(FOLDER VARIABLE...): an API is a layer of its own, which may use the two lists above.
+# By default it is built if all the variables have been found.
+function(baton_gpu_api folder)
+  string(TOUPPER BATON_${folder} switch)
+  set(can_build ON)
+  foreach(variable ${ARGN})
+    if(NOT ${variable})
+      set(can_build OFF)
+      if(${switch})
+        get_property(what CACHE ${variable} PROPERTY HELPSTRING)
+        message(FATAL_ERROR "${switch} needs ${what}; install it, or set ${variable}")
+      endif()
+    endif()
+  endforeach()
+  option(${switch} "Build the GPU delegate for ${folder}" ${can_build})
+  if(${switch})
+    add_subdirectory(${folder})
+    set_property(SOURCE gpu_delegate.cc APPEND PROPERTY COMPILE_DEFINITIONS ${switch})
+  endif()
+endfunction()
+
+# Neither needs a library, since the loaders are opened at run time.
+find_path(BATON_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include
+  DOC "a folder with vulkan/vulkan_core.h")
+find_program(BATON_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin DOC "glslang")
+baton_gpu_api(vulkan BATON_VULKAN_INCLUDE_DIR BATON_GLSLANG)
+
+find_path(BATON_OPENCL_DIR CL/cl.h DOC "a folder with CL/cl.h")
+baton_gpu_api(opencl BATON_OPENCL_DIR)

@@ -68,6 +68,12 @@ Delegate GpuTest::Gpu(Precision precision) {
   return delegate;
 }
 
+bool GpuTest::HasRealGpu() {
+  const gpu::Api* api = *std::ranges::find(gpu::BuiltApis(), GetParam().api, &gpu::Api::name);
+  const Result<std::vector<gpu::DeviceInfo>> devices = api->list();
+  return devices.ok() && !std::ranges::all_of(*devices, &gpu::DeviceInfo::is_software);
+}
+
 void GpuTest::CheckRun(const Graph& graph, Interpreter& gpu, const GpuCheck& check) {
   ASSERT_OK_AND_ASSIGN(Interpreter reference, MakeInterpreter(graph, {{ReferenceDelegate()}, 1}));
   std::vector<InputShape> shapes;

@@ -46,6 +46,9 @@ class GpuTest : public ::testing::TestWithParam<GpuRoute> {
   // A new one, with more settings.
   static Delegate OpenGpu(const DelegateOptions& options);
 
+  // Otherwise the tests run on a software device.
+  static bool HasRealGpu();
+
   // The graph must run wholly on the GPU, and on random inputs give the reference's results, and
   // the same bytes twice. Returns the names of its kernels.
   static std::vector<std::string> Check(const Graph& graph, Random& random,

@@ -67,11 +67,13 @@ TEST_P(GpuProducts, ConvolvesDepthwiseWithAnyMultiplier) {
   });
 }
 
-// These are large enough for the largest tiles on any device, and no tile divides them.
+// These are large enough for the largest tiles, which a software device takes from a 64th of the
+// size that a GPU does, and no tile divides them.
 TEST_P(GpuProducts, FillsTilesUpToEveryEdge) {
   ForEachSeed(1, [](Random& random) {
     Sketch s(random, DataType::kFloat32);
-    const TensorId x = s.Input({3, 2 * random.Int(29, 33) + 1, 31, random.Int(2, 6)});
+    const int64_t height = 2 * (HasRealGpu() ? random.Int(29, 33) : random.Int(5, 6)) + 1;
+    const TensorId x = s.Input({3, height, HasRealGpu() ? 31 : 5, random.Int(2, 6)});
     const TensorId y = s.Weighted(Op::kConv2D, x, {random.Int(49, 52), {3, 2}}, {Padding::kSame});
     const auto depthwise = [&](int stride) {
       return s.Weighted(Op::kDepthwiseConv2D, y, {s.shape(y).back(), {3, random.Int(1, 3)}},

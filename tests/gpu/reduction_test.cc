@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "graph/ops/image.h"
 #include "graph/ops/normalization.h"
 #include "tests/gpu/any_tensor.h"
 #include "tests/gpu/fixture.h"
@@ -124,6 +125,29 @@ TEST_P(GpuReduction, ANanIsAnExtremeOnlyIfItComesFirst) {
   const std::vector inputs = {b.Input({3, 3}), b.Indices({1})};
   CheckOn(b.Build({b.Add(Op::kArgMax, inputs, {}, {DataType::kInt32})}),
           {kNan, 1, 2, 1, kNan, 2, kLeast, kNan, kLeast});
+}
+
+TEST_P(GpuReduction, ExtremesAreTheCpusAmongInfinitiesAndNans) {
+  using Limits = std::numeric_limits<float>;
+  constexpr float kNumbers[] = {-Limits::infinity(), Limits::lowest(),   -1,
+                                Limits::max(),       Limits::infinity(), Limits::quiet_NaN()};
+  std::vector<float> pairs;
+  for (float first : kNumbers) {
+    for (float second : kNumbers) pairs.insert(pairs.end(), {first, second});
+  }
+  GraphBuilder b;
+  const TensorId rows = b.Input({std::ssize(pairs) / 2, 2});
+  const TensorId image = b.Add(Op::kReshape, {rows, b.Indices({1, -1, 2, 1})});
+  std::vector outputs = {b.Add(Op::kMaxPool2D, {image}, PoolAttributes{.window = {1, 2}}),
+                         b.Add(Op::kSoftmax, {rows})};
+  for (const std::vector<TensorId>& inputs :
+       {std::vector{rows, b.Indices({1})}, std::vector{image, b.Indices({2})}}) {
+    for (Op op : {Op::kReduceMax, Op::kReduceMin}) outputs.push_back(b.Add(op, inputs));
+    for (Op op : {Op::kArgMax, Op::kArgMin}) {
+      outputs.push_back(b.Add(op, inputs, {}, {DataType::kInt32}));
+    }
+  }
+  CheckOn(b.Build(outputs), pairs, {.share = 0});
 }
 
 TEST_P(GpuReduction, SumsAlongAnAxisInEitherDirection) {

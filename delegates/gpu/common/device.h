@@ -93,7 +93,7 @@ class Sequence {
 
   // One submission and one wait. Unless `times` is empty it gets, from the device's own clock, an
   // entry for all the uploads, one for each launch, and one for all the downloads. Otherwise Baton
-  // allocates nothing in it.
+  // allocates nothing in it, after the first.
   virtual Status Run(std::span<KernelSpan> times) = 0;
 };
 

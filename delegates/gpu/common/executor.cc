@@ -12,9 +12,9 @@ namespace {
 
 class GpuExecutor final : public Executor {
  public:
-  GpuExecutor(const Blueprint& blueprint, std::vector<std::unique_ptr<Memory>> buffers,
+  GpuExecutor(const Blueprint& blueprint, std::shared_ptr<const Workspace> workspace,
               std::unique_ptr<Sequence> sequence)
-      : blueprint_(blueprint), buffers_(std::move(buffers)), sequence_(std::move(sequence)) {}
+      : blueprint_(blueprint), workspace_(std::move(workspace)), sequence_(std::move(sequence)) {}
 
   // Once the work is submitted, no API can take it back.
   Status Run(const Invocation& invocation) override {
@@ -50,13 +50,13 @@ class GpuExecutor final : public Executor {
   }
 
   const Blueprint& blueprint_;
-  std::vector<std::unique_ptr<Memory>> buffers_;
+  std::shared_ptr<const Workspace> workspace_;
   std::unique_ptr<Sequence> sequence_;
 };
 
 }  // namespace
 
-Result<Workspace> Workspace::Create(Device& device, const Blueprint& blueprint) {
+Result<std::shared_ptr<Workspace>> Workspace::Create(Device& device, const Blueprint& blueprint) {
   Workspace workspace;
   for (int64_t bytes : blueprint.memory.buffer_bytes) {
     BATON_ASSIGN_OR_RETURN(workspace.buffers.emplace_back(), device.Allocate(bytes));
@@ -73,14 +73,13 @@ Result<Workspace> Workspace::Create(Device& device, const Blueprint& blueprint) 
     script.launches.push_back(MakeLaunch(plan, plan.kernels[i], bindings, blueprint.groups[i]));
   }
   for (SurfaceId id : plan.outputs) script.downloads.push_back(bindings[id]);
-  return workspace;
+  return std::make_shared<Workspace>(std::move(workspace));
 }
 
 Result<std::unique_ptr<Executor>> MakeExecutor(Device& device, const Blueprint& blueprint,
-                                               Workspace workspace) {
-  BATON_ASSIGN_OR_RETURN(std::unique_ptr<Sequence> sequence, device.Record(workspace.script));
-  return std::make_unique<GpuExecutor>(blueprint, std::move(workspace.buffers),
-                                       std::move(sequence));
+                                               std::shared_ptr<const Workspace> workspace) {
+  BATON_ASSIGN_OR_RETURN(std::unique_ptr<Sequence> sequence, device.Record(workspace->script));
+  return std::make_unique<GpuExecutor>(blueprint, std::move(workspace), std::move(sequence));
 }
 
 }  // namespace baton::gpu

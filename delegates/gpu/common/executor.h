@@ -22,7 +22,7 @@ struct Blueprint {
 
 // A blueprint's script, on buffers of its own.
 struct Workspace {
-  static Result<Workspace> Create(Device& device, const Blueprint& blueprint);
+  static Result<std::shared_ptr<Workspace>> Create(Device& device, const Blueprint& blueprint);
 
   std::vector<std::unique_ptr<Memory>> buffers = {};
   Script script = {};
@@ -30,6 +30,6 @@ struct Workspace {
 
 // `blueprint` must outlive it.
 Result<std::unique_ptr<Executor>> MakeExecutor(Device& device, const Blueprint& blueprint,
-                                               Workspace workspace);
+                                               std::shared_ptr<const Workspace> workspace);
 
 }  // namespace baton::gpu

@@ -75,4 +75,6 @@ Launch MakeLaunch(const Plan& plan, const Kernel& kernel, std::span<const Bindin
   return launch;
 }
 
+void MakeIdle(Launch& launch) { launch.arguments = {}; }
+
 }  // namespace baton::gpu

@@ -14,4 +14,7 @@ std::vector<Extent> CandidateGroups(const Extent& grid, const DeviceInfo& device
 Launch MakeLaunch(const Plan& plan, const Kernel& kernel, std::span<const Binding> bindings,
                   const Extent& group);
 
+// It then has as many items, but none of them reads or writes anything.
+void MakeIdle(Launch& launch);
+
 }  // namespace baton::gpu

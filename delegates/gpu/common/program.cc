@@ -1,6 +1,7 @@
 #include "delegates/gpu/common/program.h"
 
 #include <algorithm>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -41,14 +42,15 @@ class GpuProgram final : public Program {
   // Returns how many kernels it tuned.
   Result<int> Build(const std::optional<SharedBytes>& saved) {
     if (saved) BATON_RETURN_IF_ERROR(RestoreGroups(*saved));
-    BATON_ASSIGN_OR_RETURN(Workspace workspace, Workspace::Create(target_.device, blueprint_));
+    BATON_ASSIGN_OR_RETURN(auto workspace, Workspace::Create(target_.device, blueprint_));
+    first_workspace_ = workspace;
     int tuned = 0;
     if (saved) {
       const auto start = std::ssize(blueprint_.groups);
-      BATON_RETURN_IF_ERROR(
-          target_.device.LoadKernels(workspace.script, saved->Slice(start, saved->size() - start)));
+      BATON_RETURN_IF_ERROR(target_.device.LoadKernels(workspace->script,
+                                                       saved->Slice(start, saved->size() - start)));
     } else if (target_.tuner != nullptr) {
-      BATON_ASSIGN_OR_RETURN(tuned, Tune(workspace.script));
+      BATON_ASSIGN_OR_RETURN(tuned, Tune(workspace->script));
     }
     BATON_ASSIGN_OR_RETURN(first_executor_,
                            MakeExecutor(target_.device, blueprint_, std::move(workspace)));
@@ -61,19 +63,12 @@ class GpuProgram final : public Program {
     if (const std::scoped_lock lock(mutex_); first_executor_ != nullptr) {
       return std::move(first_executor_);
     }
-    BATON_ASSIGN_OR_RETURN(Workspace workspace, Workspace::Create(target_.device, blueprint_));
+    BATON_ASSIGN_OR_RETURN(auto workspace, Workspace::Create(target_.device, blueprint_));
     return MakeExecutor(target_.device, blueprint_, std::move(workspace));
   }
 
-  // Some drivers finish compiling a kernel only when it first runs.
   Result<SharedBytes> Save() const override {
-    BATON_ASSIGN_OR_RETURN(const Workspace workspace,
-                           Workspace::Create(target_.device, blueprint_));
-    BATON_ASSIGN_OR_RETURN(const std::unique_ptr<Sequence> sequence,
-                           target_.device.Record({.launches = workspace.script.launches}));
-    BATON_RETURN_IF_ERROR(sequence->Run({}));
-    BATON_ASSIGN_OR_RETURN(const SharedBytes code, target_.device.SaveKernels(workspace.script));
-
+    BATON_ASSIGN_OR_RETURN(const SharedBytes code, SaveKernels());
     const auto start = std::ssize(blueprint_.groups);
     BATON_ASSIGN_OR_RETURN(Buffer saved, Buffer::Allocate(start + code.size()));
     for (int64_t i = 0; i < start; ++i) {
@@ -87,6 +82,20 @@ class GpuProgram final : public Program {
  private:
   std::vector<Extent> CandidatesOf(int64_t kernel) const {
     return CandidateGroups(blueprint_.plan.kernels[kernel].grid, target_.device.info());
+  }
+
+  // Some drivers finish compiling a kernel only when it is first launched. Idle launches are enough
+  // for that, and so may borrow buffers that an executor is using.
+  Result<SharedBytes> SaveKernels() const {
+    std::shared_ptr<const Workspace> workspace = first_workspace_.lock();
+    if (workspace == nullptr) {
+      BATON_ASSIGN_OR_RETURN(workspace, Workspace::Create(target_.device, blueprint_));
+    }
+    Script script = {.launches = workspace->script.launches};
+    std::ranges::for_each(script.launches, MakeIdle);
+    BATON_ASSIGN_OR_RETURN(const std::unique_ptr<Sequence> sequence, target_.device.Record(script));
+    BATON_RETURN_IF_ERROR(sequence->Run({}));
+    return target_.device.SaveKernels(script);
   }
 
   Status UploadConstants() {
@@ -142,6 +151,7 @@ class GpuProgram final : public Program {
   std::vector<std::unique_ptr<Memory>> constants_;
   Blueprint blueprint_;
   std::vector<KernelInfo> kernels_;
+  std::weak_ptr<const Workspace> first_workspace_;
   // Making it is what compiled the kernels. The first interpreter gets it.
   mutable std::unique_ptr<Executor> first_executor_;
   mutable std::mutex mutex_;

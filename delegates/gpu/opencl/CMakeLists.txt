@@ -1,16 +1,3 @@
-# Only the headers are needed: the loader is opened at run time.
-find_path(BATON_OPENCL_DIR CL/cl.h)
-set(found OFF)
-if(BATON_OPENCL_DIR)
-  set(found ON)
-endif()
-option(BATON_OPENCL "Run the GPU delegate on OpenCL" ${found})
-if(NOT BATON_OPENCL)
-  return()
-elseif(NOT found)
-  message(FATAL_ERROR "BATON_OPENCL needs CL/cl.h; set BATON_OPENCL_DIR to the folder that has CL")
-endif()
-
 add_library(baton_opencl_headers INTERFACE)
 target_include_directories(baton_opencl_headers SYSTEM INTERFACE ${BATON_OPENCL_DIR})
 target_compile_definitions(baton_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
@@ -19,7 +6,6 @@ baton_layer(opencl
   SOURCES context.cc device.cc driver.cc hardware.cc memory.cc programs.cc sequence.cc
   ABOVE backend base
   USES absl::strings baton_opencl_headers ${CMAKE_DL_LIBS})
-target_compile_definitions(baton_gpu PRIVATE BATON_OPENCL)
 
 # read_kernel_source(VARIABLE PATH): its text without comments or indentation, on the same lines.
 function(read_kernel_source variable path)

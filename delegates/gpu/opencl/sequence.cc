@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -15,6 +16,8 @@
 
 namespace baton::gpu::opencl {
 namespace {
+
+constexpr cl_uint kStamp = 1;
 
 // The host's side is a buffer that stays mapped, which is OpenCL's way to ask for pinned memory.
 struct Transfer {
@@ -70,7 +73,7 @@ class QueuedSequence final : public Sequence {
     for (const Binding& binding : script.downloads) {
       BATON_RETURN_IF_ERROR(Stage(binding, downloads_.emplace_back()));
     }
-    events_.reserve(uploads_.size() + dispatches_.size() + downloads_.size());
+    BATON_ASSIGN_OR_RETURN(stamp_, context_.MakeBuffer(CL_MEM_READ_ONLY, sizeof(kStamp), &kStamp));
     return {};
   }
 
@@ -84,13 +87,19 @@ class QueuedSequence final : public Sequence {
     }
     cl_command_queue queue = times.empty() ? queue_.get() : timed_queue_.get();
     events_.clear();
+    receipt_ = 0;
+    // Each event is an allocation, so once every command has been seen to work, only timing has
+    // any.
+    const Status enqueued = Enqueue(queue, /*watched=*/!has_worked_ || !times.empty());
     // Even after a failure, what was enqueued must end before the caller touches the staging.
-    const Status enqueued = Enqueue(queue);
     const Status finished = BATON_CL(clFinish, queue);
+    has_worked_ = false;
     BATON_RETURN_IF_ERROR(enqueued);
     BATON_RETURN_IF_ERROR(finished);
     // A queue may carry on past a command that failed, so the last one does not speak for all.
     for (const Owned<cl_event>& event : events_) BATON_RETURN_IF_ERROR(OutcomeOf(event.get()));
+    if (receipt_ != kStamp) return BackendFailure("the device is lost: it left a run unfinished");
+    has_worked_ = true;
     return times.empty() ? Status() : ReadTimes(times);
   }
 
@@ -150,29 +159,30 @@ class QueuedSequence final : public Sequence {
     return dispatch;
   }
 
-  Status Keep(Result<Owned<cl_event>> event) {
-    if (!event.ok()) return event.status();
-    events_.push_back(*std::move(event));
-    return {};
-  }
-
-  Status Enqueue(cl_command_queue queue) {
+  // With an event for each command if it is `watched`.
+  Status Enqueue(cl_command_queue queue, bool watched) {
+    const auto enqueue = [&](std::string_view call, auto function, auto... parameters) -> Status {
+      if (!watched) return Check(call, function(queue, parameters..., 0, nullptr, nullptr));
+      BATON_ASSIGN_OR_RETURN(events_.emplace_back(),
+                             EnqueueWith(call, function, queue, parameters...));
+      return {};
+    };
     for (const Transfer& each : uploads_) {
       if (each.host.empty()) continue;
-      BATON_RETURN_IF_ERROR(
-          Keep(BATON_CL_ENQUEUE(clEnqueueWriteBuffer, queue, each.device, CL_FALSE, 0,
-                                each.host.size(), each.host.data())));
+      BATON_RETURN_IF_ERROR(enqueue("clEnqueueWriteBuffer", Cl().clEnqueueWriteBuffer, each.device,
+                                    CL_FALSE, 0, each.host.size(), each.host.data()));
     }
     for (const auto& [kernel, arguments, grid, group] : dispatches_) {
-      BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueNDRangeKernel, queue, kernel.get(), 2,
-                                                  nullptr, grid.data(), group.data())));
+      BATON_RETURN_IF_ERROR(enqueue("clEnqueueNDRangeKernel", Cl().clEnqueueNDRangeKernel,
+                                    kernel.get(), 2, nullptr, grid.data(), group.data()));
     }
     for (const Transfer& each : downloads_) {
       if (each.host.empty()) continue;
-      BATON_RETURN_IF_ERROR(Keep(BATON_CL_ENQUEUE(clEnqueueReadBuffer, queue, each.device, CL_FALSE,
-                                                  0, each.host.size(), each.host.data())));
+      BATON_RETURN_IF_ERROR(enqueue("clEnqueueReadBuffer", Cl().clEnqueueReadBuffer, each.device,
+                                    CL_FALSE, 0, each.host.size(), each.host.data()));
     }
-    return {};
+    return BATON_CL(clEnqueueReadBuffer, queue, stamp_.get(), CL_FALSE, 0, sizeof(receipt_),
+                    &receipt_, 0, nullptr, nullptr);
   }
 
   Status ReadTimes(std::span<KernelSpan> times) const {
@@ -204,7 +214,11 @@ class QueuedSequence final : public Sequence {
   std::vector<Transfer> uploads_;
   std::vector<Dispatch> dispatches_;
   std::vector<Transfer> downloads_;
-  std::vector<Owned<cl_event>> events_;  // Of the last run, one for each command.
+  std::vector<Owned<cl_event>> events_;  // Of the last run, if it was watched.
+  bool has_worked_ = false;
+  // The last command copies one to the other, because clFinish may succeed on a lost device.
+  Owned<cl_mem> stamp_;
+  cl_uint receipt_ = 0;
 };
 
 }  // namespace

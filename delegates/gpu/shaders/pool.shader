@@ -31,7 +31,10 @@ KERNEL(item) {
   int count = rows.z * columns.z;
   bool has_zeros = (rows.y - rows.x) * (columns.y - columns.x) < count;
 
-  float4 total = KIND == LARGEST && !has_zeros ? SPLAT(-INFINITY) : ZERO;
+  float4 total = ZERO;
+  if (KIND == LARGEST && !has_zeros) {
+    total = count == 0 ? SPLAT(-INFINITY) : StartOfLargest(READ(0, image + rows.x * SOURCE_X.x + columns.x));
+  }
   for (int y = rows.x; y < rows.y; ++y) {
     for (int x = columns.x; x < columns.y; ++x) {
       float4 value = READ(0, image + y * SOURCE_X.x + x);

@@ -22,8 +22,11 @@
 #define SMALLEST 3
 #define FACTOR FLOATS(2).x
 
-INLINE float Neutral(int fold) {
-  return fold == SUM ? 0.0f : fold == PRODUCT ? 1.0f : fold == LARGEST ? -INFINITY : INFINITY;
+// A total that may be folded into its line any number of times, and changes nothing.
+INLINE float4 Start(int fold, float4 first) {
+  if (fold == SUM) return ZERO;
+  if (fold == PRODUCT) return ONE;
+  return fold == LARGEST ? StartOfLargest(first) : StartOfSmallest(first);
 }
 
 INLINE float4 Fold(int fold, float4 total, float4 x) {
@@ -37,7 +40,7 @@ INLINE float4 Term(CONTEXT, float4 x, float4 peak, int i) {
   if (TERM == SQUARE) return x * x;
   if (TERM == EXPONENTIAL) return exp(FACTOR * (x - peak));
   float4 position = ALONG_CHANNELS != 0 ? TO_FLOAT4(LaneNumbers(i)) : SPLAT(TO_FLOAT(i));
-  float4 found = SELECT(EQUAL(x, peak), position, SPLAT(INFINITY));
+  float4 found = SELECT(EQUAL(x, peak), position, SPLAT(FLT_MAX));
   // Nothing beats a NaN that comes first.
   return SELECT(EQUAL(position, ZERO), SELECT(IS_NAN(x), ZERO, found), found);
 }
@@ -52,10 +55,11 @@ KERNEL(item) {
 
   float4 peak = TERM >= EXPONENTIAL ? READ(1, outer * INNER + inner) : ZERO;
   if (ALONG_CHANNELS != 0) peak = peak.xxxx;
-  float4 total = SPLAT(Neutral(FOLD));
+  float4 start = Start(FOLD, Term(PASS, READ(0, (outer * LENGTH + begin) * INNER + inner), peak, begin));
+  float4 total = ALONG_CHANNELS != 0 ? start.xxxx : start;
   for (int i = begin; i < end; ++i) {
     float4 term = Term(PASS, READ(0, (outer * LENGTH + i) * INNER + inner), peak, i);
-    if (ALONG_CHANNELS != 0) term = WithinChannels(term, i, SOURCE_CHANNELS, Neutral(FOLD));
+    if (ALONG_CHANNELS != 0) term = WithinChannels(term, i, SOURCE_CHANNELS, start.x);
     total = Fold(FOLD, total, term);
   }
   if (ALONG_CHANNELS != 0) {

@@ -10,9 +10,9 @@ INLINE float4 Signed(CONTEXT, int pixel, int slice) { return SIGN * READ(0, slic
 
 // (pixel, 0)
 KERNEL(item) {
-  float4 peak = SPLAT(-INFINITY);
+  float4 peak = Signed(PASS, item.x, 0).xxxx;
   for (int slice = 0; slice < OUT_SLICES; ++slice) {
-    peak = Larger(peak, WithinChannels(Signed(PASS, item.x, slice), slice, OUT_CHANNELS, -INFINITY));
+    peak = Larger(peak, WithinChannels(Signed(PASS, item.x, slice), slice, OUT_CHANNELS, peak.x));
   }
   peak = Larger(peak, peak.zwxy);
   peak = Larger(peak, peak.yxwz);

@@ -1,16 +1,3 @@
-find_path(BATON_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
-find_program(BATON_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)
-set(can_build OFF)
-if(BATON_VULKAN_INCLUDE_DIR AND BATON_GLSLANG)
-  set(can_build ON)
-endif()
-option(BATON_VULKAN "Build the GPU delegate for Vulkan" ${can_build})
-if(NOT BATON_VULKAN)
-  return()
-elseif(NOT can_build)
-  message(FATAL_ERROR "BATON_VULKAN needs Vulkan's headers and glslang")
-endif()
-
 # Each shader becomes NAME.spv, for tools, and the same words as text, for modules.cc.
 set(compile ${BATON_GLSLANG} --quiet --target-env vulkan1.1 -g0
   -I${CMAKE_CURRENT_SOURCE_DIR}/../shaders)
@@ -53,4 +40,3 @@ baton_layer(vulkan
   ABOVE backend
   USES absl::strings ${CMAKE_DL_LIBS})
 target_include_directories(baton_vulkan SYSTEM PRIVATE ${BATON_VULKAN_INCLUDE_DIR})
-set_property(SOURCE ../gpu_delegate.cc DIRECTORY .. APPEND PROPERTY COMPILE_DEFINITIONS BATON_VULKAN)

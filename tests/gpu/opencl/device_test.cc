@@ -1,10 +1,18 @@
 #include <array>
 #include <cstddef>
+#include <string>
 #include <thread>
+#include <tuple>
 #include <vector>
 
+#include "baton/delegate.h"
 #include "delegates/gpu/opencl/hardware.h"
+#include "export/tflite.h"
 #include "tests/gpu/opencl/harness.h"
+#include "tests/support/allocations.h"
+#include "tests/support/graph_builder.h"
+#include "tests/support/runner.h"
+#include "tests/support/temporary_folder.h"
 
 namespace baton::test {
 namespace {
@@ -110,6 +118,34 @@ TEST_F(OpenClDevice, RunsWithOneWaitAndNoNewObjects) {
   EXPECT_EQ(counts(), expected);
 }
 
+// The driver is left out, since it allocates as it likes. A read gives the 1 that a receipt wants.
+TEST_F(OpenClDevice, ARunAfterTheFirstAllocatesNothingAndAsksForNoEvent) {
+  if (!CanCountAllocations()) GTEST_SKIP() << "allocations cannot be counted";
+  GraphBuilder b;
+  const Graph graph = b.Build({b.Add(Op::kNeg, {b.Input({9000, 5})})});
+  ASSERT_OK_AND_ASSIGN(const auto delegates, OpenDelegates({"opencl"}));
+  ASSERT_OK_AND_ASSIGN(Interpreter gpu, MakeInterpreter(graph, {delegates, 2, false}));
+  ASSERT_THAT(gpu.Invoke(), IsOk());
+
+  static constexpr auto kRefuseEvents = [](auto... parameters) {
+    const cl_event* event = std::get<sizeof...(parameters) - 1>(std::tuple(parameters...));
+    return event == nullptr ? CL_SUCCESS : CL_INVALID_EVENT;
+  };
+  const gpu::opencl::Functions driver = Cl();
+  Cl().clEnqueueWriteBuffer = kRefuseEvents;
+  Cl().clEnqueueNDRangeKernel = kRefuseEvents;
+  Cl().clEnqueueReadBuffer = [](cl_command_queue, cl_mem, cl_bool, size_t, size_t, void* host,
+                                auto... rest) {
+    *static_cast<cl_uint*>(host) = 1;
+    return kRefuseEvents(rest...);
+  };
+  Cl().clFinish = [](cl_command_queue) { return CL_SUCCESS; };
+  Status status;
+  EXPECT_EQ(CountAllocations([&] { status = gpu.Invoke(); }), 0);
+  EXPECT_THAT(status, IsOk());
+  Cl() = driver;
+}
+
 TEST_F(OpenClDevice, TimesEachStageInOrderEvenIfSomeAreEmpty) {
   ASSERT_OK_AND_ASSIGN(const auto device, Open());
   ASSERT_OK_AND_ASSIGN(const CopyScript copy, CopyScript::Create(*device));
@@ -146,6 +182,22 @@ TEST_F(OpenClDevice, CompilesAKernelOnceAndNotAtAllAfterLoadingIt) {
   EXPECT_THAT(Copy(*warm), IsOk());
   EXPECT_EQ(warm->compilations(), 0);
   EXPECT_EQ(Calls("clCreateProgramWithSource"), 1);
+}
+
+TEST_F(OpenClDevice, SavesAProgramWithoutASecondSetOfBuffers) {
+  GraphBuilder b;
+  ASSERT_OK_AND_ASSIGN(const SharedBytes file,
+                       ExportTflite(b.Build({b.Add(Op::kNeg, {b.Input({2})})})));
+  const auto buffers_filled = [&](const std::string& cache) {
+    const int64_t before = Calls("clEnqueueFillBuffer");
+    InterpreterOptions options = {*OpenDelegates({"opencl"}), 1, false};
+    options.cache_directory = cache;
+    EXPECT_THAT(Interpreter::Create(*Model::FromBuffer(file.span()), options).status(), IsOk());
+    return Calls("clEnqueueFillBuffer") - before;
+  };
+  const TemporaryFolder folder;
+  EXPECT_EQ(buffers_filled(folder.Path("cache")), buffers_filled(""));
+  EXPECT_GT(Calls("clGetProgramInfo"), 0);
 }
 
 TEST_F(OpenClDevice, KeepsDamagedKernelsFromTheDriver) {

@@ -98,6 +98,15 @@ TEST_F(OpenClFailure, OfAKernelIsAnErrorEvenIfTheDownloadAfterItSucceeds) {
                                        "a command on the device failed: OpenCL error -9999"));
 }
 
+TEST_F(OpenClFailure, ToFinishALaterRunIsAnErrorEvenIfEveryCallSucceeds) {
+  ASSERT_OK_AND_ASSIGN(const auto device, Open());
+  ASSERT_OK_AND_ASSIGN(const CopyScript copy, CopyScript::Create(*device));
+  ASSERT_OK_AND_ASSIGN(const auto sequence, device->Record(copy.script));
+  ASSERT_THAT(sequence->Run({}), IsOk());
+  Cl().clEnqueueReadBuffer = [](auto...) { return CL_SUCCESS; };
+  EXPECT_THAT(sequence->Run({}), FailsWith(StatusCode::kBackendFailure, "the device is lost"));
+}
+
 TEST_F(OpenClFailure, OfALazyAllocationShowsAtOnce) {
   ASSERT_OK_AND_ASSIGN(const auto device, Open());
   FailCommands<CL_COMMAND_FILL_BUFFER, CL_MEM_OBJECT_ALLOCATION_FAILURE>();

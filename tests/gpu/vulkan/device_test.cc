@@ -20,6 +20,7 @@
 #include "tests/gpu/fixture.h"
 #include "tests/gpu/vulkan/interposer.h"
 #include "tests/gpu/vulkan/validation.h"
+#include "tests/support/allocations.h"
 
 namespace baton::test {
 namespace {
@@ -174,6 +175,28 @@ TEST_P(VulkanTest, ARunIsOneSubmissionAndOneWait) {
   };
   EXPECT_THAT(copies.Run(), IsOk());
   EXPECT_THAT(calls, ::testing::ElementsAre("vkResetFences", "vkQueueSubmit", "vkWaitForFences"));
+}
+
+// The driver is left out, since it allocates as it likes. With no flush, the device's side of the
+// memory still has the first run's receipt.
+TEST_P(VulkanTest, ARunAllocatesNothing) {
+  if (!CanCountAllocations()) GTEST_SKIP() << "allocations cannot be counted";
+  VulkanInterposer driver;
+  driver.SeparateMemories();
+  GraphBuilder b;
+  const Graph graph = b.Build({b.Add(Op::kNeg, {b.Input({9000, 5})})});
+  ASSERT_OK_AND_ASSIGN(Interpreter gpu, MakeInterpreter(graph, {{OpenGpu({})}, 2, false}));
+  ASSERT_THAT(gpu.Invoke(), IsOk());
+
+  const auto succeed = [](auto...) { return VK_SUCCESS; };
+  driver.FlushMappedMemoryRanges.instead = succeed;
+  driver.ResetFences.instead = succeed;
+  driver.QueueSubmit.instead = succeed;
+  driver.WaitForFences.instead = succeed;
+  driver.InvalidateMappedMemoryRanges.real = succeed;
+  Status status;
+  EXPECT_EQ(CountAllocations([&] { status = gpu.Invoke(); }), 0);
+  EXPECT_THAT(status, IsOk());
 }
 
 TEST_P(VulkanTest, RunsSequencesOnManyThreadsAtOnce) {

@@ -20,7 +20,7 @@ VulkanInterposer::~VulkanInterposer() {
 
 void VulkanInterposer::Count(std::string_view function) {
   const std::scoped_lock lock(mutex_);
-  ++calls_[std::string(function)];
+  ++calls_[function];
   if (function.starts_with("vkCreate") || function == "vkAllocateMemory") ++objects_;
   if (function.starts_with("vkDestroy") || function == "vkFreeMemory") --objects_;
 }

@@ -6,7 +6,6 @@
 #include <functional>
 #include <map>
 #include <mutex>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,7 +29,7 @@ class VulkanInterposer {
   VulkanInterposer();
   ~VulkanInterposer();
 
-  int calls(const std::string& function) { return calls_[function]; }
+  int calls(const char* function) { return calls_[function]; }
 
   // Like a discrete GPU, the device gets memory that the host cannot reach. What the host can reach
   // is a copy, which only flushing and invalidating bring up to date.
@@ -63,7 +62,7 @@ class VulkanInterposer {
   static inline VulkanInterposer* current = nullptr;
   PFN_vkGetInstanceProcAddr next_;
   std::mutex mutex_;
-  std::map<std::string, int> calls_;
+  std::map<std::string_view, int> calls_;  // The names are literals.
   int objects_ = 0;
   uint32_t real_memory_type_ = 0;
   std::map<VkDeviceMemory, Mirror> mirrors_;

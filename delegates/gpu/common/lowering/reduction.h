@@ -16,7 +16,7 @@ struct Folding {
     kItself,
     kSquare,
     kExponential,     // e^(factor * (x - peak))
-    kPositionOfPeak,  // Infinity unless x is the peak.
+    kPositionOfPeak,  // The largest float unless x is the peak.
   };
 
   Kind kind = kSum;
