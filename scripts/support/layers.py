@@ -15,6 +15,7 @@ ROWS = [
     ["src/base"],
     ["src/graph"],
     ["kernels/reference"],
+    ["src/builder"],
     ["src/passes"],
     ["src/import", "src/export"],
     ["src/backend"],

@@ -58,18 +58,6 @@ Status VerifyQuantization(const TensorInfo& tensor, bool is_input) {
   return {};
 }
 
-Status VerifyTensor(const TensorInfo& tensor, bool is_input) {
-  BATON_RETURN_IF_ERROR(tensor.shape.Check());
-  const int64_t bytes = StorageBytes(tensor.type, tensor.shape.elements());
-  if (tensor.constant && tensor.constant->size() < bytes) {
-    return InvalidArgument(tensor.type, " ", tensor.shape, " takes ", bytes, " bytes, but only ",
-                           tensor.constant->size(), " are stored");
-  }
-  if (tensor.constant && tensor.is_variable)
-    return InvalidArgument("it is a variable and a constant");
-  return VerifyQuantization(tensor, is_input);
-}
-
 Status VerifyCount(size_t count, Arity arity, std::string_view noun) {
   const auto signed_count = static_cast<int64_t>(count);
   if (signed_count >= arity.min && signed_count <= arity.max) return {};
@@ -113,20 +101,13 @@ class DataFlow {
 };
 
 Status VerifyNode(const Graph& graph, const Node& node, DataFlow& flow) {
-  const OpDefinition* definition = FindDefinition(node.op);
-  if (definition == nullptr) return Unimplemented("Baton lacks this operator");
-  BATON_RETURN_IF_ERROR(VerifyCount(node.inputs.size(), definition->inputs, "input"));
-  BATON_RETURN_IF_ERROR(VerifyCount(node.outputs.size(), definition->outputs, "output"));
-  for (int i = 0; i < std::ssize(node.inputs); ++i) {
-    if (node.inputs[i] != kNoTensor) {
-      BATON_RETURN_IF_ERROR(flow.Read(node.inputs[i]));
-    } else if (i < definition->inputs.min ||
-               (definition->inputs.max == Arity::kAny && node.op != Op::kCustom)) {
-      return InvalidArgument("input ", i, " is missing");
-    }
+  BATON_RETURN_IF_ERROR(VerifyArity(node));
+  for (TensorId id : node.inputs) {
+    if (id != kNoTensor) BATON_RETURN_IF_ERROR(flow.Read(id));
   }
   for (TensorId id : node.outputs) BATON_RETURN_IF_ERROR(flow.Write(id));
 
+  const OpDefinition* definition = FindDefinition(node.op);
   const bool by_output = definition->typed_operand == OpDefinition::kOutput;
   if (by_output && node.outputs.empty()) return {};
   const int index = by_output ? 0 : definition->typed_operand;
@@ -137,6 +118,32 @@ Status VerifyNode(const Graph& graph, const Node& node, DataFlow& flow) {
 }
 
 }  // namespace
+
+Status VerifyTensor(const TensorInfo& tensor, bool is_input) {
+  BATON_RETURN_IF_ERROR(tensor.shape.Check());
+  const int64_t bytes = StorageBytes(tensor.type, tensor.shape.elements());
+  if (tensor.constant && tensor.constant->size() < bytes) {
+    return InvalidArgument(tensor.type, " ", tensor.shape, " takes ", bytes, " bytes, but only ",
+                           tensor.constant->size(), " are stored");
+  }
+  if (tensor.constant && tensor.is_variable)
+    return InvalidArgument("it is a variable and a constant");
+  return VerifyQuantization(tensor, is_input);
+}
+
+Status VerifyArity(const Node& node) {
+  const OpDefinition* definition = FindDefinition(node.op);
+  if (definition == nullptr) return Unimplemented("Baton lacks this operator");
+  BATON_RETURN_IF_ERROR(VerifyCount(node.inputs.size(), definition->inputs, "input"));
+  BATON_RETURN_IF_ERROR(VerifyCount(node.outputs.size(), definition->outputs, "output"));
+  const bool variadic = definition->inputs.max == Arity::kAny && node.op != Op::kCustom;
+  for (int i = 0; i < std::ssize(node.inputs); ++i) {
+    if (node.inputs[i] == kNoTensor && (i < definition->inputs.min || variadic)) {
+      return InvalidArgument("input ", i, " is missing");
+    }
+  }
+  return {};
+}
 
 Status Verify(const Graph& graph) {
   const std::set<TensorId> inputs(graph.inputs.begin(), graph.inputs.end());

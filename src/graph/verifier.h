@@ -11,4 +11,8 @@ namespace baton {
 // with an imported graph until this has passed.
 Status Verify(const Graph& graph);
 
+// Two of its parts, for a graph that is still being built. An error names neither.
+Status VerifyTensor(const TensorInfo& tensor, bool is_input);
+Status VerifyArity(const Node& node);
+
 }  // namespace baton

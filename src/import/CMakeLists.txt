@@ -1,4 +1,4 @@
-baton_layer(import SOURCES import.cc zip.cc ABOVE reference)
+baton_layer(import SOURCES import.cc side_files.cc transcript.cc zip.cc ABOVE builder reference)
 
 if(BATON_IMPORT_TFLITE)
   target_sources(baton_import PRIVATE

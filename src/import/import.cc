@@ -1,7 +1,12 @@
 #include "import/import.h"
 
+#include <optional>
+#include <utility>
+
 #include "base/as_text.h"
 #include "base/errors.h"
+#include "import/executorch/importer.h"
+#include "import/onnx/importer.h"
 #include "import/tflite/importer.h"
 #include "import/tflite/metadata.h"
 
@@ -20,12 +25,12 @@ struct ForeignFormat {
 
 constexpr ForeignFormat kForeignFormats[] = {
     {"version https://git-lfs", "a Git LFS pointer, not a model; run `git lfs pull`"},
-    {"PK\x03\x04", "a ZIP archive, not a model; unpack it, and pass the .tflite file inside"},
-    {"\x1f\x8b", "a gzip archive, not a model; unpack it, and pass the .tflite file inside"},
+    {"PK\x03\x04", "a ZIP archive, not a model; unpack it, and pass the model inside"},
+    {"\x1f\x8b", "a gzip archive, not a model; unpack it, and pass the model inside"},
     {"\x89PNG", "a PNG image, not a model"},
     {"\xff\xd8\xff", "a JPEG image, not a model"},
     {"\x93NUMPY", "a NumPy array (.npy), not a model"},
-    {"\x89HDF", "an HDF5 file, such as a Keras model; convert it to .tflite"},
+    {"\x89HDF", "an HDF5 file, such as a Keras model; convert it to .tflite or .onnx"},
 };
 
 bool HasIdentifier(std::string_view content, std::string_view identifier) {
@@ -56,32 +61,53 @@ Status ExplainUnreadable(std::string_view content, std::string_view name) {
   if (LooksLikeHtml(content)) {
     return InvalidArgument(name, " is an HTML page, not a model; download the raw file instead");
   }
-  if (HasIdentifier(content, "ET")) {
-    return Unimplemented(name, " is an ExecuTorch program, which Baton does not read");
-  }
-  if (LooksLikeOnnx(content)) {
-    return Unimplemented(name, " is an ONNX model, which Baton does not read");
-  }
   if (content.size() < kHeaderBytes) {
     return InvalidArgument(name, " is truncated: no model fits in ",
                            Counted(std::ssize(content), "byte"));
   }
-  return InvalidArgument(name, " is not a model: it lacks the TFL3 identifier of a .tflite file");
+  return InvalidArgument(name, " is not a model: it starts like no .tflite, .onnx or .pte file");
+}
+
+Status LeftOut(std::string_view option) {
+  return Unimplemented("Baton was built without ", option, ", which its format needs");
+}
+
+// Nothing if the file is in none of the formats.
+std::optional<Result<Module>> ImportKnownFormat(const SharedBytes& file,
+                                                [[maybe_unused]] const ModelOptions& options,
+                                                [[maybe_unused]] SideFiles& side_files) {
+  const std::string_view content = AsText(file.span());
+  if (HasIdentifier(content, "TFL3")) {
+#ifdef BATON_IMPORT_TFLITE
+    return tflite::Import(file, options);
+#endif
+    return LeftOut("BATON_IMPORT_TFLITE");
+  }
+  if (HasIdentifier(content, "ET")) {
+#ifdef BATON_IMPORT_EXECUTORCH
+    return executorch::Import(file, options, side_files);
+#endif
+    return LeftOut("BATON_IMPORT_EXECUTORCH");
+  }
+  if (LooksLikeOnnx(content)) {
+#ifdef BATON_IMPORT_ONNX
+    return onnx::Import(file, options, side_files);
+#endif
+    return LeftOut("BATON_IMPORT_ONNX");
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-Result<Module> Import(const SharedBytes& file, std::string_view name,
-                      [[maybe_unused]] const ModelOptions& options) {
-  const std::string_view content = AsText(file.span());
-  if (!HasIdentifier(content, "TFL3")) return ExplainUnreadable(content, name);
-#ifdef BATON_IMPORT_TFLITE
-  Result<Module> module = tflite::Import(file, options);
-  if (!module.ok()) return Within(name, module.status());
-  return module;
-#else
-  return Unimplemented(name, " is a TFLite model, but Baton was built without BATON_IMPORT_TFLITE");
-#endif
+Result<Module> Import(const SharedBytes& file, std::string_view name, const ModelOptions& options,
+                      SideFiles* side_files) {
+  SideFiles none("", "");
+  std::optional<Result<Module>> module =
+      ImportKnownFormat(file, options, side_files != nullptr ? *side_files : none);
+  if (!module) return ExplainUnreadable(AsText(file.span()), name);
+  if (!module->ok()) return Within(name, module->status());
+  return *std::move(module);
 }
 
 Result<std::vector<InputMetadata>> ImportInputMetadata([[maybe_unused]] const SharedBytes& file,

@@ -8,6 +8,7 @@
 #include "baton/model.h"
 #include "baton/status.h"
 #include "graph/graph.h"
+#include "import/side_files.h"
 
 namespace baton {
 
@@ -15,7 +16,7 @@ namespace baton {
 // The graphs are not verified yet, but each signature names a graph that exists, and only that
 // graph's inputs and outputs. Errors call the file `name`.
 Result<Module> Import(const SharedBytes& file, std::string_view name,
-                      const ModelOptions& options = {});
+                      const ModelOptions& options = {}, SideFiles* side_files = nullptr);
 
 // What a file that Import accepts says about one of its graphs. The lists are empty if it says
 // nothing, and their lengths are not checked.

@@ -48,6 +48,7 @@ Statistics GetStatistics(const Interpreter& interpreter) {
   for (const Delegate& delegate : impl.backends.delegates()) {
     statistics.backend += Text(statistics.backend.empty() ? "" : ", ", delegate->description());
   }
+  for (const auto& [path, bytes] : impl.model->side_files) statistics.model_bytes += bytes.size();
   for (size_t id = 0; id < graph.file->stored.size(); ++id) {
     if (graph.file->stored[id]) statistics.parameters += graph.tensors[id].shape.elements();
   }

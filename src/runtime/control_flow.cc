@@ -67,7 +67,7 @@ class BranchStep final : public CallingStep {
  public:
   BranchStep(const Operands& node, Subgraph& subgraph) : CallingStep(node, subgraph, 1) {}
 
-  // An output is static if every branch gives it the same shape.
+  // An output is static if every branch that may be taken gives it the same shape.
   Status InferShapes(const Operands& node) {
     BATON_RETURN_IF_ERROR(
         CheckType(node, 0, {node.op() == Op::kIf ? DataType::kBool : DataType::kInt32}));
@@ -75,11 +75,17 @@ class BranchStep final : public CallingStep {
       MarkOutputsDynamic(node);
       return {};
     }
-    for (size_t branch = 0; branch < callees_.size(); ++branch) {
+    // A branch that these shapes rule out need not work on them.
+    Range possible = {0, std::ssize(callees_)};
+    if (node.input(0).is_known()) {
+      BATON_ASSIGN_OR_RETURN(const int64_t branch, Choose(node));
+      possible = {branch, branch + 1};
+    }
+    for (int64_t branch = possible.begin; branch < possible.end; ++branch) {
       BATON_RETURN_IF_ERROR(Foresee(branch));
       for (int i = 0; i < node.output_count(); ++i) {
         TensorView& output = node.output(i);
-        if (branch == 0) output.shape = results_[i].shape;
+        if (branch == possible.begin) output.shape = results_[i].shape;
         if (results_[i].storage == Storage::kDynamic || results_[i].shape != output.shape) {
           output.storage = Storage::kDynamic;
         }
@@ -90,15 +96,19 @@ class BranchStep final : public CallingStep {
 
   Status Run(const RunContext& run) override {
     const Operands node = operands(run);
-    const TensorView& selector = node.input(0);
-    BATON_RETURN_IF_ERROR(CheckSingle(selector));
-    // An index out of range takes the last branch.
-    const size_t branch = node.op() == Op::kIf
-                              ? (*selector.as<uint8_t>() != 0 ? 0 : 1)
-                              : std::min<size_t>(*selector.as<uint32_t>(), callees_.size() - 1);
+    BATON_ASSIGN_OR_RETURN(const int64_t branch, Choose(node));
     TakeArguments(node);
     BATON_RETURN_IF_ERROR(Call(branch, results_));
     return StoreOutputs(node, results_);
+  }
+
+ private:
+  // An index out of range takes the last branch.
+  Result<int64_t> Choose(const Operands& node) const {
+    const TensorView& selector = node.input(0);
+    BATON_RETURN_IF_ERROR(CheckSingle(selector));
+    if (node.op() == Op::kIf) return *selector.as<uint8_t>() != 0 ? 0 : 1;
+    return std::min<int64_t>(*selector.as<uint32_t>(), std::ssize(callees_) - 1);
   }
 };
 

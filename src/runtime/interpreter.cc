@@ -1,6 +1,7 @@
 #include "baton/interpreter.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/errors.h"
@@ -22,6 +23,24 @@ std::optional<int> FindByName(std::string_view name, const Graph& graph,
   });
   if (found == ids.end()) return std::nullopt;
   return static_cast<int>(found - ids.begin());
+}
+
+Status CheckInputShape(const TensorInfo& input, const Shape& shape) {
+  BATON_RETURN_IF_ERROR(shape.Check());
+  if (input.limits == nullptr) return {};
+  const auto& [least, most] = *input.limits;
+  if (std::ranges::equal(least, shape, std::less_equal()) &&
+      std::ranges::equal(shape, most, std::less_equal())) {
+    return {};
+  }
+  std::string allowed;
+  for (int axis = 0; axis < most.rank(); ++axis) {
+    allowed += axis > 0 ? "," : "";
+    allowed += least[axis] == most[axis]     ? Text(most[axis])
+               : most[axis] == kMaxDimension ? "any"
+                                             : Text("at most ", most[axis]);
+  }
+  return InvalidArgument("the model takes [", allowed, "], not ", shape);
 }
 
 Status PrepareOnce(Subgraph& subgraph) {
@@ -134,7 +153,8 @@ Status Interpreter::Resize(const std::vector<InputShape>& shapes) {
                              Counted(input_count(), "input"));
     }
     wanted[index] = Shape(dims);
-    if (Status status = wanted[index].Check(); !status.ok()) {
+    const TensorInfo& declared = subgraph.graph().tensors[subgraph.graph().inputs[index]];
+    if (Status status = CheckInputShape(declared, wanted[index]); !status.ok()) {
       return Within(Text("input ", index, " ", Quoted(input(index).name())), status);
     }
   }

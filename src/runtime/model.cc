@@ -17,39 +17,48 @@
 namespace baton {
 namespace {
 
-Result<Model> Load(SharedBytes file, std::string_view name, const ModelOptions& options) {
+Result<Model> Load(SharedBytes file, std::string_view name, const ModelOptions& options,
+                   const std::string& path = {}) {
+  SideFiles side_files(path, options.data_directory);
   std::optional<CompiledFile> compiled;
   if (IsCompiledFile(file)) {
     BATON_ASSIGN_OR_RETURN(compiled, DecodeCompiledFile(file, name));
     file = compiled->model;
+    side_files = SideFiles(compiled->side_files);
   }
-  BATON_ASSIGN_OR_RETURN(Module imported, Import(file, name, options));
-  return Model::Impl::Create(std::move(imported), std::move(file), std::move(compiled));
+  BATON_ASSIGN_OR_RETURN(Module imported, Import(file, name, options, &side_files));
+  return Model::Impl::Create(std::move(imported), std::move(file), std::move(compiled),
+                             side_files.opened());
 }
 
 }  // namespace
 
 Result<Model> Model::Impl::Create(Module imported, SharedBytes file,
-                                  std::optional<CompiledFile> compiled) {
+                                  std::optional<CompiledFile> compiled, NamedFiles side_files) {
   const ScopedFloatMode float_mode;
   BATON_RETURN_IF_ERROR(Canonicalize(imported));
   auto impl = std::make_shared<Impl>();
   impl->module = std::move(imported);
   impl->has_effects = HasEffects(impl->module);
   impl->file = std::move(file);
+  impl->side_files = std::move(side_files);
   impl->compiled = std::move(compiled);
   return Model(std::move(impl));
 }
 
 Digest Model::Impl::FileDigest() {
-  if (compiled) return compiled->model_digest;
-  std::call_once(digested_, [this] { file_digest_ = Digest::Of(file.span()); });
+  std::call_once(digested_, [this] {
+    Hasher hasher;
+    hasher.Add(compiled ? compiled->model_digest : Digest::Of(file.span()));
+    for (const auto& [path, bytes] : side_files) hasher.Add(path).Add(Digest::Of(bytes.span()));
+    file_digest_ = hasher.Finish();
+  });
   return file_digest_;
 }
 
 Result<Model> Model::FromFile(const std::string& path, const ModelOptions& options) {
   BATON_ASSIGN_OR_RETURN(const SharedBytes file, MapFile(path));
-  return Load(file, path, options);
+  return Load(file, path, options, path);
 }
 
 Result<Model> Model::FromDescriptor(int descriptor, int64_t offset, int64_t length,

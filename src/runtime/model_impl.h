@@ -19,13 +19,15 @@ struct Model::Impl {
 
   // Makes a model of what an importer read from `file`.
   static Result<Model> Create(Module imported, SharedBytes file = {},
-                              std::optional<CompiledFile> compiled = {});
+                              std::optional<CompiledFile> compiled = {},
+                              NamedFiles side_files = {});
 
-  // Of `file`, all of which the first call may have to read. It is thread-safe.
+  // Of `file` and `side_files`, all of which the first call may have to read. It is thread-safe.
   Digest FileDigest();
 
   Module module;
   SharedBytes file;
+  NamedFiles side_files;
   // The compiled file that `file` is a part of, if any.
   std::optional<CompiledFile> compiled;
   // Whether a call of one of its graphs may do more than give results.

@@ -16,7 +16,8 @@ Result<CompiledFileSummary> WriteCompiledFile(const Interpreter& interpreter,
   const ScopedFloatMode float_mode;
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   BATON_ASSIGN_OR_RETURN(const std::vector<ListedEntry> entries, impl.cache.Export());
-  BATON_ASSIGN_OR_RETURN(const Pieces file, EncodeCompiledFile(impl.model->file, entries));
+  BATON_ASSIGN_OR_RETURN(const Pieces file,
+                         EncodeCompiledFile(impl.model->file, entries, impl.model->side_files));
   BATON_RETURN_IF_ERROR(file.WriteTo(path, DraftFile::Kind::kResult));
   const auto is_program = [](const ListedEntry& listed) { return !listed.delegate.empty(); };
   return CompiledFileSummary{static_cast<int>(std::ranges::count_if(entries, is_program)),

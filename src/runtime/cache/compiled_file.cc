@@ -27,16 +27,29 @@ Result<CompiledFile> ReadContents(const SharedBytes& bytes) {
         std::string(listing->delegate()->string_view().substr(0, kLongestDelegateName)),
         entry.ok() ? *entry : SharedBytes()};
   }
+  if (header->side_files() == nullptr) return file;
+  for (const cache_wire::SideFile* side : *header->side_files()) {
+    BATON_ASSIGN_OR_RETURN(file.side_files[side->path()->str()],
+                           frame.Blob("a data file of its model", *side->bytes(), *side->digest()));
+  }
   return file;
 }
 
 }  // namespace
 
-Result<Pieces> EncodeCompiledFile(const SharedBytes& model, std::span<const ListedEntry> entries) {
+Result<Pieces> EncodeCompiledFile(const SharedBytes& model, std::span<const ListedEntry> entries,
+                                  const NamedFiles& side_files) {
   FrameWriter writer;
   flatbuffers::FlatBufferBuilder& header = writer.header();
   // The model goes first, so that a file that is cut short loses its entries before its model.
   const cache_wire::Extent model_extent = writer.AddBlob(Pieces(model));
+  std::vector<flatbuffers::Offset<cache_wire::SideFile>> sides;
+  for (const auto& [path, bytes] : side_files) {
+    const cache_wire::Extent extent = writer.AddBlob(Pieces(bytes));
+    const cache_wire::Digest digest = ToWire(Digest::Of(bytes.span()));
+    sides.push_back(
+        cache_wire::CreateSideFile(header, header.CreateString(path), &extent, &digest));
+  }
   std::vector<flatbuffers::Offset<cache_wire::Listing>> listings;
   for (const auto& [delegate, entry] : entries) {
     BATON_ASSIGN_OR_RETURN(const Pieces encoded, EncodeEntry(entry));
@@ -46,7 +59,8 @@ Result<Pieces> EncodeCompiledFile(const SharedBytes& model, std::span<const List
         cache_wire::CreateListing(header, &key, header.CreateSharedString(delegate), &extent));
   }
   const cache_wire::Digest digest = ToWire(Digest::Of(model.span()));
-  header.Finish(cache_wire::CreateContentsDirect(header, &model_extent, &digest, &listings));
+  header.Finish(cache_wire::CreateContentsDirect(header, &model_extent, &digest, &listings,
+                                                 sides.empty() ? nullptr : &sides));
   return writer.Finish(kCompiledFormat);
 }
 

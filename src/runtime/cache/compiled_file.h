@@ -9,6 +9,7 @@
 #include "base/bytes.h"
 #include "base/digest.h"
 #include "baton/status.h"
+#include "import/side_files.h"
 #include "runtime/cache/entry.h"
 #include "runtime/cache/pieces.h"
 
@@ -19,7 +20,8 @@ struct ListedEntry {
   CacheEntry entry;
 };
 
-Result<Pieces> EncodeCompiledFile(const SharedBytes& model, std::span<const ListedEntry> entries);
+Result<Pieces> EncodeCompiledFile(const SharedBytes& model, std::span<const ListedEntry> entries,
+                                  const NamedFiles& side_files = {});
 
 struct CompiledFile {
   struct Listing {
@@ -31,6 +33,7 @@ struct CompiledFile {
   SharedBytes model = {};
   Digest model_digest = {};
   std::map<Digest, Listing> listings = {};
+  NamedFiles side_files = {};
 };
 
 bool IsCompiledFile(const SharedBytes& bytes);

@@ -1,0 +1,3 @@
+baton_layer(builder
+  SOURCES arithmetic.cc builder.cc movement.cc outline.cc quantization.cc value.cc
+  ABOVE graph reference)

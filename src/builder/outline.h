@@ -1,0 +1,36 @@
+// What is known of a tensor's shape before the sizes of a graph's inputs are.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "graph/graph.h"
+#include "graph/operands.h"
+
+namespace baton::ir {
+
+// A dimension that may differ from one run to the next.
+inline constexpr int64_t kOpen = -1;
+
+// Without a value, not even the rank is known.
+using Outline = std::optional<Shape>;
+
+inline Outline OfRank(int rank) { return Shape::Filled(rank, kOpen); }
+bool IsFixed(const Outline& outline);
+
+// Of a constant, a variable or an input. An input without limits may be resized to anything.
+Outline DeclaredOutline(const TensorInfo& tensor);
+// The declaration of an input that may have any shape with this outline.
+void Declare(const Outline& outline, TensorInfo& input);
+
+// Whether each element of the output follows from the same element of the only input.
+bool IsUnary(Op op);
+// The same for several inputs that are broadcast to each other.
+bool IsBroadcasting(Op op);
+
+// For a node whose own shape rule cannot run yet. `inputs` has an entry for each input, and `node`
+// has the elements of those that are constants. Nothing is checked: the rule does that later.
+std::vector<Outline> InferOutlines(const Operands& node, std::span<const Outline> inputs);
+
+}  // namespace baton::ir

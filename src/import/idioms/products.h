@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "builder/builder.h"
+
+namespace baton::ir {
+
+// As NumPy's, with vectors and broadcasting. Integers are exact, and wrap.
+Value MatMul(Value a, Value b);
+
+// x * transpose(weights) + bias, along the last axis of x. The weights are [outputs, inputs], and
+// the bias is whatever broadcasts to the result.
+Value Linear(Value x, Value weights, Value bias);
+
+// The same, with x first rounded to 8 bits that span its own range. The weights are a constant
+// matrix of int8, uint8 or int4 that carries its quantization, by tensor, by row or in blocks.
+Value LinearOnRoundedInput(Value x, Value weights, Value bias, bool one_input_scale);
+
+Value Einsum(std::string_view equation, const std::vector<Value>& operands);
+
+}  // namespace baton::ir

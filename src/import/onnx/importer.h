@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "baton/model.h"
+#include "baton/status.h"
+#include "graph/graph.h"
+#include "import/side_files.h"
+
+namespace baton::onnx {
+
+// Reads an .onnx file. An error does not name it.
+Result<Module> Import(const SharedBytes& file, const ModelOptions& options, SideFiles& side_files);
+
+}  // namespace baton::onnx
