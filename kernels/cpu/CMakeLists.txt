@@ -12,6 +12,7 @@ baton_layer(cpu
     image_step.cc
     lowering.cc
     matmul.cc
+    normalization.cc
     pool.cc
     recurrent.cc
     reduction.cc

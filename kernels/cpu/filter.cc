@@ -7,14 +7,11 @@
 #include "kernels/cpu/encoding.h"
 
 namespace baton::cpu {
-namespace {
 
 bool IsSymmetric(const TensorView& tensor) {
   return std::ranges::all_of(tensor.quantization().zero_points,
                              [](int32_t zero) { return zero == 0; });
 }
-
-}  // namespace
 
 bool HasConstantWeights(const Operands& node) {
   return node.input(1).is_constant() && (!node.has_input(2) || node.input(2).is_constant());

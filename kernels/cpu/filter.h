@@ -10,6 +10,9 @@
 
 namespace baton::cpu {
 
+// Whether every zero point that it has is 0.
+bool IsSymmetric(const TensorView& tensor);
+
 // Whether the weights and the bias can be packed in advance.
 bool HasConstantWeights(const Operands& node);
 

@@ -38,6 +38,7 @@ class HybridStep final : public Step {
         panels_(CeilDiv(shape_.columns, panel_)) {
     const Operands node = context.operands(*chain.head);
     asymmetric_ = reference::HasAsymmetricRows(node);
+    one_scale_ = reference::HasOneInputScale(node);
     block_size_ = BlockSize(node.input(1), shape_);
     prototype_.blocks = shape_.depth / block_size_;
     prototype_.block_depth = RoundUp(block_size_, 2 * int64_t{kernel_.group});
@@ -45,6 +46,13 @@ class HybridStep final : public Step {
     prototype_.epilogue.encoding = EncodingOf(node.output(), chain.activation);
     bias_.resize(panels_ * panel_);
     for (int64_t c = 0; c < shape_.columns; ++c) bias_[c] = BiasOf<float>(node, c);
+    if (!IsSymmetric(node.input(1))) {
+      const Quantization& table = node.input(1).quantization();
+      weight_zeros_.resize(bias_.size());
+      for (int64_t c = 0; c < shape_.columns; ++c) {
+        weight_zeros_[c] = static_cast<float>(table.zero_point(c)) * table.scale(c);
+      }
+    }
 
     Scratch counter;
     TakeRows(counter);
@@ -79,11 +87,14 @@ class HybridStep final : public Step {
     const Rows rows = TakeRows(scratch);
     const float* input = run.tensors[info_.principal->inputs[0]].as<float>();
     float* output = run.tensors[info_.outputs.front()].as<float>();
+    const auto shared =
+        one_scale_ ? Spanning(input, shape_.rows * shape_.depth) : reference::RowEncoding();
     for (int64_t first = 0; first < shape_.rows; first += kBandRows) {
       const int64_t count = std::min(kBandRows, shape_.rows - first);
       ParallelRanges(run.threads, count, shape_.depth * 2 * kElementCost, [&](Range part) {
         for (int64_t r = part.begin; r < part.end; ++r) {
-          Quantize(input + (first + r) * shape_.depth, r, rows);
+          const float* row = input + (first + r) * shape_.depth;
+          Quantize(row, one_scale_ ? shared : Spanning(row, shape_.depth), r, rows);
         }
       });
       // A weight costs as much to fetch as to use a few times.
@@ -148,28 +159,45 @@ class HybridStep final : public Step {
     packed.sums[channel] = static_cast<float>(real_sum);
   }
 
-  float Extreme(const micro::Kernels<micro::ReduceArgs>& fold, const float* row) const {
-    float extreme = 0;
-    fold.floats({.input = row,
-                 .decoding = {},
-                 .groups = 1,
-                 .group_stride = 0,
-                 .rows = shape_.depth,
-                 .row_stride = 1,
-                 .columns = 1,
-                 .scale = 1,
-                 .output = &extreme});
-    return extreme;
+  static float Fold(micro::Kernel<micro::ReduceArgs> kernel, const void* input, int64_t count,
+                    const micro::Decoding& decoding = {}) {
+    float result = 0;
+    kernel({.input = input,
+            .decoding = decoding,
+            .groups = 1,
+            .group_stride = 0,
+            .rows = count,
+            .row_stride = 1,
+            .columns = 1,
+            .scale = 1,
+            .output = &result});
+    return result;
   }
 
-  void Quantize(const float* input, int64_t row, const Rows& rows) const {
-    const auto encoding = reference::RowEncoding::Spanning(
-        std::min(0.0F, Extreme(kernels_.vector.reduce_min, input)),
-        std::max(0.0F, Extreme(kernels_.vector.reduce_max, input)), asymmetric_);
+  reference::RowEncoding Spanning(const float* reals, int64_t count) const {
+    return reference::RowEncoding::Spanning(
+        std::min(0.0F, Fold(kernels_.vector.reduce_min.floats, reals, count)),
+        std::max(0.0F, Fold(kernels_.vector.reduce_max.floats, reals, count)), asymmetric_,
+        one_scale_);
+  }
+
+  void Quantize(const float* input, const reference::RowEncoding& encoding, int64_t row,
+                const Rows& rows) const {
+    const auto [scale, inverse_scale, zero_point, to_even] = encoding;
     uint8_t* quantized = rows.quantized + row * shape_.depth;
-    hybrid().quantize(
-        {input, shape_.depth, encoding.inverse_scale, encoding.zero_point, quantized});
-    rows.encodings[row] = {static_cast<float>(encoding.zero_point + 128), encoding.scale};
+    if (to_even) {
+      const micro::Bounds steps = {static_cast<float>(INT8_MIN - zero_point),
+                                   static_cast<float>(INT8_MAX - zero_point)};
+      kernels_.vector.convert_floats.bytes(
+          {input, {}, shape_.depth, quantized, {inverse_scale, steps, zero_point}});
+    } else {
+      hybrid().quantize({input, shape_.depth, inverse_scale, zero_point, quantized});
+    }
+    rows.encodings[row] = {static_cast<float>(zero_point + 128), scale};
+    if (!weight_zeros_.empty()) {
+      rows.encodings[row].steps =
+          Fold(kernels_.vector.sum.bytes, quantized, shape_.depth, {0x80, zero_point + 128, 1});
+    }
     for (int64_t block = 0; block < prototype_.blocks; ++block) {
       const int64_t at = row * padded_depth() + block * prototype_.block_depth;
       kernel_.stage(quantized + block * block_size_, block_size_, 0x80,
@@ -186,6 +214,7 @@ class HybridStep final : public Step {
     args.weights = packed_.weights + first * channel_bytes();
     args.scales = packed_.scales + first * args.blocks;
     args.weight_sums = packed_.sums + first;
+    if (!weight_zeros_.empty()) args.weight_zeros = &weight_zeros_[first];
     args.bias = &bias_[first];
     args.channels = std::min(panels.end * panel_, shape_.columns) - first;
     args.epilogue.output = output + first;
@@ -199,22 +228,22 @@ class HybridStep final : public Step {
   int64_t panel_;
   int64_t panels_;
   bool asymmetric_;
+  bool one_scale_;
   int64_t block_size_;
   micro::HybridArgs prototype_ = {};
   Packed packed_ = {};
   std::vector<float> bias_;
+  std::vector<float> weight_zeros_;  // None if all are 0.
 };
 
 bool TakesHybrid(const Operands& node) {
   const TensorView& weights = node.input(1);
   if (!IsHybrid(node) || !HasConstantWeights(node)) return false;
   if (node.attributes<FullyConnectedAttributes>().int4_inputs) return false;
-  if (reference::HasOneInputScale(node)) return false;
   const ProductShape shape(node);
   return shape.batch.rank() == 0 && !shape.transpose_a &&
          BlockSize(weights, shape) <= kMaxBlockDepth &&
-         std::ranges::all_of(weights.quantization().zero_points,
-                             [](int32_t zero) { return zero == 0; });
+         (weights.quantization().block_size == 0 || IsSymmetric(weights));
 }
 
 Result<std::unique_ptr<Step>> LowerHybrid(const Chain& chain, const Context& context) {

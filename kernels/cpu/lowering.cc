@@ -7,6 +7,7 @@
 namespace baton::cpu {
 
 extern const Lowering kArgMax;
+extern const Lowering kBatchNorm;
 extern const Lowering kBinary;
 extern const Lowering kConversion;
 extern const Lowering kDepthwise;
@@ -15,12 +16,14 @@ extern const Lowering kHybrid;
 extern const Lowering kLookup;
 extern const Lowering kMagnitude;
 extern const Lowering kMatMul;
+extern const Lowering kNormalize;
 extern const Lowering kPhased;
 extern const Lowering kPool;
 extern const Lowering kRecurrent;
 extern const Lowering kReduce;
 extern const Lowering kResize;
 extern const Lowering kRfft;
+extern const Lowering kScan;
 extern const Lowering kSoftmax;
 extern const Lowering kTranspose;
 extern const Lowering kUnary;
@@ -29,6 +32,7 @@ extern const Lowering kView;
 std::span<const Lowering* const> AllLowerings() {
   static constexpr const Lowering* kAll[] = {
       &kArgMax,      //
+      &kBatchNorm,   //
       &kBinary,      //
       &kConversion,  //
       &kDepthwise,   //
@@ -37,12 +41,14 @@ std::span<const Lowering* const> AllLowerings() {
       &kLookup,      //
       &kMagnitude,   //
       &kMatMul,      //
+      &kNormalize,   //
       &kPhased,      //
       &kPool,        //
       &kRecurrent,   //
       &kReduce,      //
       &kResize,      //
       &kRfft,        //
+      &kScan,        //
       &kSoftmax,     //
       &kUnary,       //
       &kView,        //

@@ -1,4 +1,5 @@
-// RNNs and LSTMs: the reference's cell, with its products on the GEMM and vectorized gates.
+// RNNs, GRUs and LSTMs: the reference's cells, with their products on the GEMM and vectorized
+// gates.
 
 #include "graph/ops/recurrent.h"
 
@@ -13,6 +14,7 @@
 #include "kernels/cpu/lowering.h"
 #include "kernels/cpu/tasks.h"
 #include "kernels/reference/recurrent_cell.h"
+#include "kernels/reference/scan.h"
 
 namespace baton::cpu {
 namespace {
@@ -20,7 +22,9 @@ namespace {
 constexpr micro::Encoding kUnbounded = {1, {Clamp().min, Clamp().max}, 0};
 
 struct PackedMatrix {
+  // A GRU's weights are two matrices of one tensor.
   const TensorInfo* source;
+  const std::byte* first_row;
   const micro::GemmKernel* kernel;
   const float* panels;
 };
@@ -57,7 +61,8 @@ Result<PackedMatrix> PackAsFloats(const TensorView& weights, const Context& cont
                                .tap_stride = depth};
   BATON_ASSIGN_OR_RETURN(const PackedFilter packed,
                          PackFilter(stored, layout, 1, family, kernel, context.weights));
-  return PackedMatrix{weights.info, &kernel, reinterpret_cast<const float*>(packed.panels)};
+  return PackedMatrix{weights.info, weights.data, &kernel,
+                      reinterpret_cast<const float*>(packed.panels)};
 }
 
 class VectorMath final : public reference::RecurrentMath {
@@ -68,7 +73,9 @@ class VectorMath final : public reference::RecurrentMath {
 
   void Multiply(const TensorView& weights, const float* x, int64_t rows,
                 float* sums) const override {
-    const auto matrix = std::ranges::find(matrices_, weights.info, &PackedMatrix::source);
+    const auto matrix = std::ranges::find_if(matrices_, [&](const PackedMatrix& packed) {
+      return packed.source == weights.info && packed.first_row == weights.data;
+    });
     if (matrix == matrices_.end()) return RecurrentMath::Multiply(weights, x, rows, sums);
     const int64_t channels = weights.shape[0];
     const int64_t depth = weights.shape[1];
@@ -112,30 +119,58 @@ class VectorMath final : public reference::RecurrentMath {
   ThreadPool& threads_;
 };
 
+// A reference kernel that lets its arithmetic be replaced.
+struct Cell {
+  Status (*run)(const Operands& node, const reference::RecurrentMath& math);
+  int64_t (*scratch_bytes)(const Operands& node);
+};
+
 class RecurrentStep final : public Step {
  public:
-  RecurrentStep(const Chain& chain, const Context& context, std::vector<PackedMatrix> matrices,
-                int64_t channels)
+  RecurrentStep(const Chain& chain, const Context& context, Cell cell,
+                std::vector<PackedMatrix> matrices, int64_t channels)
       : Step(chain.Info("recurrent gemm")),
+        cell_(cell),
         kernels_(context.kernels),
         matrices_(std::move(matrices)),
         zeros_(RoundUp(channels, kernels_.float_gemm.lanes)) {
-    info_.scratch_bytes = reference::RecurrenceScratchBytes(context.operands(*chain.head));
+    info_.scratch_bytes = cell.scratch_bytes(context.operands(*chain.head));
   }
 
   Status Run(const RunContext& run) override {
-    reference::RunRecurrence({*info_.principal, run.tensors, run.scratch},
-                             VectorMath(kernels_, matrices_, zeros_.data(), run.threads));
-    return {};
+    return cell_.run({*info_.principal, run.tensors, run.scratch},
+                     VectorMath(kernels_, matrices_, zeros_.data(), run.threads));
   }
 
  private:
+  Cell cell_;
   const micro::KernelSet& kernels_;
   std::vector<PackedMatrix> matrices_;
   std::vector<float> zeros_;  // The GEMM's bias.
 };
 
 // A matrix that cannot be packed is multiplied as the reference does it.
+Result<std::unique_ptr<Step>> LowerCell(const Chain& chain, const Context& context,
+                                        const std::vector<const TensorView*>& operands, Cell cell) {
+  const bool is_float = IsFloat(context.tensors[chain.input]);
+  std::vector<PackedMatrix> matrices;
+  int64_t channels = 0;
+  for (const TensorView* weights : operands) {
+    if (weights == nullptr || weights->rank() != 2 || weights->elements() == 0 ||
+        !weights->is_constant() || (!is_float && !FloatSumsAreExact(*weights))) {
+      continue;
+    }
+    BATON_ASSIGN_OR_RETURN(matrices.emplace_back(), PackAsFloats(*weights, context));
+    channels = std::max(channels, weights->shape[0]);
+  }
+  return std::make_unique<RecurrentStep>(chain, context, cell, std::move(matrices), channels);
+}
+
+Status RunCell(const Operands& node, const reference::RecurrentMath& math) {
+  reference::RunRecurrence(node, math);
+  return {};
+}
+
 Result<std::unique_ptr<Step>> LowerRecurrent(const Chain& chain, const Context& context) {
   const Operands node = context.operands(*chain.head);
   std::vector<const TensorView*> operands;
@@ -149,17 +184,13 @@ Result<std::unique_ptr<Step>> LowerRecurrent(const Chain& chain, const Context& 
                       {gate.input_weights, gate.auxiliary_weights, gate.recurrent_weights});
     }
   }
-  std::vector<PackedMatrix> matrices;
-  int64_t channels = 0;
-  for (const TensorView* weights : operands) {
-    if (weights == nullptr || weights->rank() != 2 || weights->elements() == 0 ||
-        !weights->is_constant() || (!IsFloat(node.input(0)) && !FloatSumsAreExact(*weights))) {
-      continue;
-    }
-    BATON_ASSIGN_OR_RETURN(matrices.emplace_back(), PackAsFloats(*weights, context));
-    channels = std::max(channels, weights->shape[0]);
-  }
-  return std::make_unique<RecurrentStep>(chain, context, std::move(matrices), channels);
+  return LowerCell(chain, context, operands, {RunCell, reference::RecurrenceScratchBytes});
+}
+
+Result<std::unique_ptr<Step>> LowerScan(const Chain& chain, const Context& context) {
+  const auto [gates, candidate] = reference::MatricesOfScan(context.operands(*chain.head));
+  return LowerCell(chain, context, {&gates, &candidate},
+                   {reference::RunScan, reference::ScanScratchBytes});
 }
 
 bool TakesRecurrent(const Operands& node) { return !node.attributes<RecurrentAttributes>().basic; }
@@ -167,6 +198,7 @@ bool TakesRecurrent(const Operands& node) { return !node.attributes<RecurrentAtt
 constexpr Op kRecurrentOps[] = {
     Op::kBidirectionalSequenceLstm,  Op::kBidirectionalSequenceRnn, Op::kLstm, Op::kRnn,
     Op::kUnidirectionalSequenceLstm, Op::kUnidirectionalSequenceRnn};
+constexpr Op kScanOps[] = {Op::kScanGru, Op::kScanLstm, Op::kScanRnn};
 
 }  // namespace
 
@@ -175,5 +207,6 @@ extern constexpr Lowering kRecurrent = {kRecurrentOps,
                                         TakesRecurrent,
                                         Fuses::kNothing,
                                         LowerRecurrent};
+extern constexpr Lowering kScan = {kScanOps, kFloatType, nullptr, Fuses::kNothing, LowerScan};
 
 }  // namespace baton::cpu

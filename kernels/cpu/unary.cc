@@ -75,6 +75,7 @@ constexpr KernelRow<UnaryKernel> kFunctionRows[] = {
     {Op::kAbs, &VectorKernels::abs},
     {Op::kCos, &VectorKernels::cos},
     {Op::kElu, &VectorKernels::elu},
+    {Op::kErf, &VectorKernels::erf},
     {Op::kExp, &VectorKernels::exp},
     {Op::kGelu, &VectorKernels::gelu},
     {Op::kHardSwish, &VectorKernels::hard_swish},
@@ -82,6 +83,7 @@ constexpr KernelRow<UnaryKernel> kFunctionRows[] = {
     {Op::kLog, &VectorKernels::log},
     {Op::kLogistic, &VectorKernels::logistic},
     {Op::kNeg, &VectorKernels::negate},
+    {Op::kReciprocal, &VectorKernels::reciprocal},
     {Op::kRsqrt, &VectorKernels::rsqrt},
     {Op::kSin, &VectorKernels::sin},
     {Op::kSqrt, &VectorKernels::sqrt},
@@ -153,10 +155,10 @@ Result<std::unique_ptr<Step>> LowerLookup(const Chain& chain, const Context& con
   return std::make_unique<LookupStep>(chain, table);
 }
 
-constexpr Op kLookupOps[] = {Op::kAbs,    Op::kCeil,      Op::kElu,       Op::kExp,  Op::kFloor,
-                             Op::kGelu,   Op::kHardSwish, Op::kLeakyRelu, Op::kLog,  Op::kLogistic,
-                             Op::kNeg,    Op::kRound,     Op::kRsqrt,     Op::kSign, Op::kSqrt,
-                             Op::kSquare, Op::kTanh};
+constexpr Op kLookupOps[] = {Op::kAbs,      Op::kCeil, Op::kElu,        Op::kErf,       Op::kExp,
+                             Op::kFloor,    Op::kGelu, Op::kHardSwish,  Op::kLeakyRelu, Op::kLog,
+                             Op::kLogistic, Op::kNeg,  Op::kReciprocal, Op::kRound,     Op::kRsqrt,
+                             Op::kSign,     Op::kSqrt, Op::kSquare,     Op::kTanh};
 
 }  // namespace
 

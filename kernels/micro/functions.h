@@ -25,6 +25,7 @@ struct Functions {
   BATON_INLINE static Floats Negate(Floats x) { return -x; }
   BATON_INLINE static Floats Square(Floats x) { return x * x; }
   BATON_INLINE static Floats Cube(Floats x) { return x * x * x; }
+  BATON_INLINE static Floats Reciprocal(Floats x) { return 1 / x; }
   BATON_INLINE static Floats Sqrt(Floats x) { return Isa::Sqrt(x); }
   BATON_INLINE static Floats Rsqrt(Floats x) { return 1 / Isa::Sqrt(x); }
   // pow(x, 0.5), which unlike the root is positive at -0 and at minus infinity.
@@ -55,14 +56,20 @@ struct Functions {
     return FromBits(Bits(Abs(power / (power + 2))) | (Bits(x) & INT32_MIN));
   }
 
-  // x P(X < x) is relu(x) - |x| P(X > |x|), in which nothing cancels. The polynomial is a minimax
-  // fit, within 2e-7, of P(X > a) e^(a^2 / 2) / t for a normal X.
+  // 1 - 2 P(X > |x| sqrt(2)) cancels near 0, where six terms of the series are exact to 3e-8.
+  BATON_INLINE static Floats Erf(Floats x) {
+    const Floats a = Isa::Min(Isa::Splat(4), Abs(x));
+    const Floats series =
+        Polynomial(a * a, -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1.0F);
+    const Floats y =
+        a < 0.5F ? a * 1.12837917F * series : 1 - TimesNormalTail(Isa::Splat(2), a * 1.41421356F);
+    return FromBits(Bits(y) | (Bits(x) & INT32_MIN));
+  }
+
+  // x P(X < x) is relu(x) - |x| P(X > |x|), in which nothing cancels.
   BATON_INLINE static Floats Gelu(Floats x) {
     const Floats a = Isa::Min(Isa::Splat(kGeluReach), Abs(x));
-    const Floats t = 1 / Isa::Fma(a, Isa::Splat(0.3F), Isa::Splat(1));
-    const Floats fit = Polynomial(t, 0.0359320417F, -0.158277079F, 0.208208129F, -0.0553949438F,
-                                  0.129469618F, 0.0996374115F, 0.120798364F, 0.119626388F);
-    return Isa::Max(Floats{}, x) - a * t * fit * Exp(-0.5F * a * a);
+    return Isa::Max(Floats{}, x) - TimesNormalTail(a, a);
   }
 
   // The same with logistic(-2 sqrt(2 / pi) (a + 0.044715 a^3)) for the tail.
@@ -101,6 +108,15 @@ struct Functions {
     Floats sum = Isa::Splat(first);
     ((sum = Isa::Fma(sum, x, Isa::Splat(rest))), ...);
     return sum;
+  }
+
+  // factor P(X > a) for a normal X and a >= 0. The polynomial is a minimax fit, within 2e-7, of
+  // P(X > a) e^(a^2 / 2) / t.
+  BATON_INLINE static Floats TimesNormalTail(Floats factor, Floats a) {
+    const Floats t = 1 / Isa::Fma(a, Isa::Splat(0.3F), Isa::Splat(1));
+    const Floats fit = Polynomial(t, 0.0359320417F, -0.158277079F, 0.208208129F, -0.0553949438F,
+                                  0.129469618F, 0.0996374115F, 0.120798364F, 0.119626388F);
+    return factor * t * fit * Exp(-0.5F * a * a);
   }
 
   // e^x = power e^r, with a power of two and |r| <= ln(2) / 2.

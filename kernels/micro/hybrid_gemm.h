@@ -152,12 +152,14 @@ class HybridGemm {
       const int64_t first = channel + v * Isa::kLanes;
       const int64_t left = args.channels - first;
       if (left <= 0) break;
+      const Floats weight_sums = Isa::Load(args.weight_sums + first, Whole());
+      const Floats weight_zeros =
+          args.weight_zeros != nullptr ? Isa::Load(args.weight_zeros + first, Whole()) : Floats{};
       Tile<Floats, kRows, 1> column;
       BATON_UNROLL for (int r = 0; r < kRows; ++r) {
-        const auto [zero, scale] = args.row_encodings[row + r];
-        column.at[r][0] =
-            (totals.at[r][v] - zero * Isa::Load(args.weight_sums + first, Whole())) * scale +
-            Isa::Load(args.bias + first, Whole());
+        const auto [zero, scale, steps] = args.row_encodings[row + r];
+        column.at[r][0] = (totals.at[r][v] - zero * weight_sums - steps * weight_zeros) * scale +
+                          Isa::Load(args.bias + first, Whole());
       }
       StoreTile<Isa, float>(column, args.epilogue, row, first,
                             static_cast<int>(left < Isa::kLanes ? left : Isa::kLanes));

@@ -94,6 +94,7 @@ struct HybridArgs {
   struct Row {
     float zero;
     float scale;
+    float steps = 0;  // The sum of x - zero, which only `weight_zeros` need.
   };
 
   const void* input;  // Dense, and staged by the kernel's own function.
@@ -102,11 +103,13 @@ struct HybridArgs {
   int64_t blocks;
   int64_t block_depth;  // A multiple of twice the kernel's group.
 
-  // These four are padded to whole panels. A panel of weights is [depth / group][channel][group].
+  // These five are padded to whole panels. A panel of weights is [depth / group][channel][group].
   // As nibbles, each even group shares its bytes with the next, and has their low halves.
   const int8_t* weights;
   const float* scales;       // [panel][block][channel]. A nibble counts 16 times its value.
-  const float* weight_sums;  // Of each channel's real weights.
+  const float* weight_sums;  // Of each channel's stored weights times their scales.
+  // Null, or what each channel's real weights lie below the stored ones times their scale.
+  const float* weight_zeros = nullptr;
   const float* bias;
   int64_t channels;
 
@@ -245,6 +248,32 @@ struct BinaryArgs {
   Encoding encoding;
 };
 
+// output = input * multipliers + offsets. The output may be the input.
+struct MultiplyAddArgs {
+  const void* input;
+  Decoding decoding;
+  int64_t count;
+  const float* multipliers;
+  const float* offsets;
+  void* output;
+  Encoding encoding;
+};
+
+// Takes off the mean if `centred`, and divides by the greater of `least_size` and
+// sqrt(weight * sum of squares + epsilon). The output may be the input.
+struct NormalizeArgs {
+  const float* input;
+  int64_t count;
+  bool centred;
+  float weight;
+  float epsilon;
+  float least_size;
+  // These come last, and either may be null.
+  const float* multipliers;
+  const float* offsets;
+  float* output;
+};
+
 struct SoftmaxArgs {
   const float* input;
   int64_t count;
@@ -311,6 +340,7 @@ struct VectorKernels {
   Kernel<UnaryArgs> cos;
   Kernel<UnaryArgs> cube;
   Kernel<UnaryArgs> elu;
+  Kernel<UnaryArgs> erf;
   Kernel<UnaryArgs> exp;
   Kernel<UnaryArgs> gelu;
   Kernel<UnaryArgs> half_power;
@@ -319,6 +349,7 @@ struct VectorKernels {
   Kernel<UnaryArgs> log;
   Kernel<UnaryArgs> logistic;
   Kernel<UnaryArgs> negate;
+  Kernel<UnaryArgs> reciprocal;
   Kernel<UnaryArgs> rsqrt;
   Kernel<UnaryArgs> sin;
   Kernel<UnaryArgs> sqrt;
@@ -326,6 +357,8 @@ struct VectorKernels {
   Kernel<UnaryArgs> tanh;
   Kernel<UnaryArgs> tanh_gelu;
 
+  Kernels<MultiplyAddArgs> multiply_add;
+  Kernel<NormalizeArgs> normalize;
   Kernel<SoftmaxArgs> softmax;
   Kernels<ReduceArgs> sum;
   Kernels<ReduceArgs> reduce_max;

@@ -2,6 +2,7 @@
 
 #include "kernels/micro/elementwise.h"
 #include "kernels/micro/functions.h"
+#include "kernels/micro/normalization.h"
 #include "kernels/micro/reduction.h"
 #include "kernels/micro/resize.h"
 #include "kernels/micro/window.h"
@@ -59,6 +60,7 @@ constexpr VectorKernels MakeVectorKernels() {
       .cos = Unary<Isa, float, float, F::Cos>,
       .cube = Unary<Isa, float, float, F::Cube>,
       .elu = Unary<Isa, float, float, F::Elu>,
+      .erf = Unary<Isa, float, float, F::Erf>,
       .exp = Unary<Isa, float, float, F::UnboundedExp>,
       .gelu = Unary<Isa, float, float, F::Gelu>,
       .half_power = Unary<Isa, float, float, F::HalfPower>,
@@ -67,12 +69,16 @@ constexpr VectorKernels MakeVectorKernels() {
       .log = Unary<Isa, float, float, F::Log>,
       .logistic = Unary<Isa, float, float, F::Logistic>,
       .negate = Unary<Isa, float, float, F::Negate>,
+      .reciprocal = Unary<Isa, float, float, F::Reciprocal>,
       .rsqrt = Unary<Isa, float, float, F::Rsqrt>,
       .sin = Unary<Isa, float, float, F::Sin>,
       .sqrt = Unary<Isa, float, float, F::Sqrt>,
       .square = Unary<Isa, float, float, F::Square>,
       .tanh = Unary<Isa, float, float, F::Tanh>,
       .tanh_gelu = Unary<Isa, float, float, F::TanhGelu>,
+      .multiply_add = {MultiplyAdd<Isa, float>, MultiplyAdd<Isa, uint8_t>,
+                       MultiplyAdd<Isa, int16_t>},
+      .normalize = Normalize<Isa>,
       .softmax = Softmax<Isa>,
       .sum = ReduceRow<Isa, Fold::kSum>(),
       .reduce_max = ReduceRow<Isa, Fold::kMax>(),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "kernels/reference/elements.h"
 #include "kernels/reference/families.h"
@@ -59,9 +58,7 @@ Status L2Normalization(const Operands& node) {
   const TensorView& input = node.input(0);
   const RealReader x(input);
   const RealWriter y(node.output());
-  // Quantized rows have no norm between 0 and one step.
-  const std::optional<float> least_norm = node.attributes<L2NormAttributes>().least_norm;
-  const double epsilon = least_norm ? *least_norm : 1e-6 * input.quantization().scale();
+  const double epsilon = LeastNorm(node);
   const int64_t width = input.shape.back();
   for (int64_t row = 0, end = input.elements(); row < end; row += width) {
     const double scale = 1 / std::max(std::sqrt(SumOfSquares(x, {row, row + width})), epsilon);

@@ -201,7 +201,7 @@ ScanMatrices MatricesOfScan(const Operands& node) {
   ScanMatrices matrices = {weights, weights};
   matrices.candidate.shape[0] = node.op() == Op::kScanGru ? weights.shape[1] : 0;
   matrices.gates.shape[0] -= matrices.candidate.shape[0];
-  matrices.candidate.data += matrices.gates.bytes();
+  if (weights.data != nullptr) matrices.candidate.data += matrices.gates.bytes();
   return matrices;
 }
 

@@ -1,4 +1,4 @@
 baton_layer(export
-  SOURCES draft.cc option_formats.cc rules.cc tflite.cc translation.cc
+  SOURCES decompositions.cc draft.cc option_formats.cc rules.cc tflite.cc translation.cc
   ABOVE graph reference
   USES baton_schema_tflite)

@@ -9,9 +9,10 @@
 
 namespace baton::tflite {
 
-Draft::Draft(const Graph& graph, int index, Translation& translation)
-    : graph_(graph),
-      node_(graph.nodes[index]),
+Draft::Draft(const Node& node, std::span<const TensorInfo> tensors, int index,
+             Translation& translation)
+    : node_(node),
+      tensors_(tensors),
       index_(index),
       translation_(translation),
       op_(Builtin(node_.op, node_.inputs, node_.outputs)) {}

@@ -14,7 +14,8 @@ namespace baton::tflite {
 // operands, and a rule changes what differs.
 class Draft {
  public:
-  Draft(const Graph& graph, int index, Translation& translation);
+  // `node` is the graph's node at `index`, or one of those that it was decomposed into.
+  Draft(const Node& node, std::span<const TensorInfo> tensors, int index, Translation& translation);
 
   const Node& node() const { return node_; }
   template <typename T>
@@ -23,10 +24,8 @@ class Draft {
   }
   // The node's operands, whatever has become of the operator's.
   bool has_input(int position) const;
-  const TensorInfo& input(int position) const { return graph_.tensors[node_.inputs[position]]; }
-  const TensorInfo& output(int position = 0) const {
-    return graph_.tensors[node_.outputs[position]];
-  }
+  const TensorInfo& input(int position) const { return tensors_[node_.inputs[position]]; }
+  const TensorInfo& output(int position = 0) const { return tensors_[node_.outputs[position]]; }
 
   Operator& op() { return op_; }
   void Become(Op op);
@@ -66,8 +65,8 @@ class Draft {
   Operator Builtin(Op op, std::vector<TensorId> inputs, std::vector<TensorId> outputs) const;
   void SetNumbers(std::string_view name, std::vector<double> numbers);
 
-  const Graph& graph_;
   const Node& node_;
+  std::span<const TensorInfo> tensors_;
   int index_;
   Translation& translation_;
   std::vector<Operator> before_;

@@ -163,6 +163,9 @@ void Conv3D(Draft& draft) {
 
 void FullyConnected(Draft& draft) {
   const auto& layer = draft.attributes<FullyConnectedAttributes>();
+  if (layer.one_input_scale) {
+    draft.Fail(Unimplemented("TFLite lacks a FULLY_CONNECTED that gives all its rows one scale"));
+  }
   DequantizeHalves(draft);
   SetActivation(draft, layer.activation);
   draft.Set("weights_format", "DEFAULT");
@@ -485,6 +488,8 @@ void StablehloGather(Draft& draft) {
 
 void StablehloScatter(Draft& draft) {
   const auto& stack = draft.attributes<SliceStackAttributes>();
+  if (stack.checks_indices)
+    draft.Fail(Unimplemented("TFLite lacks a scatter that checks its indices"));
   draft.Set("indices_are_sorted", false);
   draft.SetList("update_window_dims", stack.slice_axes);
   draft.SetList("inserted_window_dims", stack.dropped_axes);

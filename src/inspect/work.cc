@@ -19,6 +19,10 @@ int64_t MultiplyAccumulates(const Node& node, const TensorTable& tensors) {
       return times_outputs(1, 3);
     case Op::kFullyConnected:
       return times_outputs(1, 2);
+    case Op::kScanGru:
+    case Op::kScanLstm:
+    case Op::kScanRnn:
+      return times_outputs(0, 1);
     case Op::kConv3D:
       return times_outputs(0, 4);
     case Op::kConv3DTranspose:

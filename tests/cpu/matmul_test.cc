@@ -6,12 +6,15 @@ namespace baton::test {
 namespace {
 
 // int8 or int4, with `scales` scales.
-TensorId IntegerWeights(Sketch& s, const Shape& shape, int64_t scales, int axis,
-                        int block_size = 0) {
+TensorId IntegerWeights(Sketch& s, const Shape& shape, int64_t scales, int axis, int block_size = 0,
+                        int largest_zero = 0) {
   const DataType type = s.random().Pick({DataType::kInt8, DataType::kInt4});
   Quantization table = {{}, std::vector<int32_t>(scales), axis, block_size};
   const float step = type == DataType::kInt8 ? 1e-3F : 16e-3F;
   for (int64_t i = 0; i < scales; ++i) table.scales.push_back(s.random().Real(0.5F, 1) * step);
+  if (largest_zero > 0) {
+    for (int32_t& zero : table.zero_points) zero = s.random().Int(-largest_zero, largest_zero);
+  }
   std::vector<std::byte> bytes(StorageBytes(type, shape.elements()));
   s.random().Fill(bytes);
   return s.builder().Constant(shape, {type, table}, bytes);
@@ -125,6 +128,49 @@ TEST_P(MatMul, HybridRowsByWeightsOfEachKindOfScale) {
     const FullyConnectedAttributes dense = {false, s.AnyActivation(), random.OneIn(2)};
     Check(s, {s.Add(Op::kFullyConnected, {x, weights, s.Constant({outputs})}, dense)},
           {"FULLY_CONNECTED: hybrid gemm"});
+  });
+}
+
+TEST_P(MatMul, HybridRowsWithOneScaleByWeightsWithZeroPoints) {
+  ForEachSeed(16, [](Random& random) {
+    Sketch s(random, DataType::kFloat32);
+    const int64_t depth = random.Int(1, 90);
+    const int64_t outputs = s.AnyChannels();
+    const TensorId x = s.Input({random.Pick({1, random.Int(2, 9), 70}), depth});
+    const TensorId weights =
+        IntegerWeights(s, {outputs, depth}, random.Pick<int64_t>({1, outputs}), 0, 0, 7);
+    const FullyConnectedAttributes dense = {.asymmetric_inputs = !random.OneIn(4),
+                                            .one_input_scale = !random.OneIn(4)};
+    Check(s, {s.Add(Op::kFullyConnected, {x, weights}, dense)}, {"FULLY_CONNECTED: hybrid gemm"});
+  });
+}
+
+// ONNX's uint8 activations by int8 weights become uint8 weights whose zero points are all 128.
+TEST_P(MatMul, ProductsWithAScaleForEachChannelAndOneZeroPoint) {
+  ForEachSeed(2, [](Random& random) {
+    for (const auto& [type, zero] : {std::pair{DataType::kUint8, 128}, {DataType::kInt8, -9}}) {
+      Sketch s(random, type);
+      const auto weights = [&, encoding = Encoding{type, {{}, std::vector(5, zero)}}](
+                               const Shape& shape, int axis) {
+        Encoding own = encoding;
+        own.quantization.axis = axis;
+        for (int c = 0; c < 5; ++c) own.quantization.scales.push_back(random.Real(1e-3F, 2e-3F));
+        std::vector<std::byte> bytes(shape.elements());
+        random.Fill(bytes);
+        return s.builder().Constant(shape, own, bytes);
+      };
+      const TensorId x = s.Input({1, 4, 6, 5});
+      const ConvAttributes same = {.padding = Padding::kSame};
+      Check(s,
+            {s.Add(Op::kConv2D, {x, weights({5, 3, 3, 5}, 0)}, same),
+             s.Add(Op::kDepthwiseConv2D, {x, weights({1, 3, 3, 5}, 3)}, same),
+             s.Add(Op::kTransposeConv,
+                   {x, weights({5, 3, 3, 5}, 0), kNoTensor, s.builder().Indices({1, 8, 12, 5})},
+                   ConvAttributes{Padding::kSame, {2, 2}}),
+             s.Add(Op::kFullyConnected, {x, weights({5, 5}, 0)})},
+            {"CONV_2D: gemm", "DEPTHWISE_CONV_2D: depthwise", "TRANSPOSE_CONV: phased gemm",
+             "FULLY_CONNECTED: gemm"});
+    }
   });
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"
+#include "graph/ops/normalization.h"
 #include "graph/ops/reduction.h"
 #include "tests/cpu/comparison.h"
 
@@ -48,6 +49,39 @@ TEST_P(Operators, Pools) {
     const TensorId x = AnyImage(s);
     Check(s, {s.AnyPool(Op::kMaxPool2D, x), s.AnyPool(Op::kAveragePool2D, x)},
           {"MAX_POOL_2D: max pool", "AVERAGE_POOL_2D: average pool"});
+  });
+}
+
+TEST_P(Operators, PoolsWithBorders) {
+  ForEachSeed(20, [](Random& random) {
+    Sketch s(random);
+    const TensorId x = AnyImage(s);
+    Check(s, {s.AnyPoolWithBorder(Op::kMaxPool2D, x), s.AnyPoolWithBorder(Op::kAveragePool2D, x)},
+          {"MAX_POOL_2D: max pool", "AVERAGE_POOL_2D: average pool"});
+  });
+}
+
+TEST_P(Operators, BatchNormWithItsRelu) {
+  ForEachSeed(16, [](Random& random) {
+    using enum DataType;
+    Sketch s(random, random.Pick({kFloat32, kInt8, kUint8, kInt16}));
+    const Shape shape = random.OneIn(8) ? Shape{3, 1100} : AnyShape(random, 1);
+    const TensorId y =
+        s.Add(Op::kBatchNorm, {s.Input(shape), s.Reals({shape.back()}), s.Reals({shape.back()})});
+    Check(s, {s.builder().Add(Op::kRelu, {y})}, {"BATCH_NORM RELU: multiply-add"});
+  });
+}
+
+TEST_P(Operators, NormalizationsOfRows) {
+  ForEachSeed(16, [](Random& random) {
+    Sketch s(random, DataType::kFloat32);
+    const Shape shape = AnyShape(random, 1);
+    const auto any_vector = [&] { return random.OneIn(3) ? kNoTensor : s.Input({shape.back()}); };
+    const TensorId x = s.Input(shape);
+    const TensorId y = s.Add(Op::kLayerNorm, {x, any_vector(), any_vector()},
+                             LayerNormAttributes{0.01F, random.OneIn(2)});
+    Check(s, {y, s.Add(Op::kL2Normalization, {x}, L2NormAttributes{random.Pick({0.0F, 6.0F})})},
+          {"LAYER_NORM: normalize", "L2_NORMALIZATION: normalize"});
   });
 }
 
@@ -136,8 +170,9 @@ TEST_P(Operators, BroadcastsOfManyShortRowsOrAFewLongOnes) {
 
 TEST_P(Operators, Functions) {
   ForEachSeed(3, [](Random& random) {
-    for (Op op : {Op::kAbs, Op::kElu, Op::kExp, Op::kGelu, Op::kHardSwish, Op::kLeakyRelu, Op::kLog,
-                  Op::kNeg, Op::kRsqrt, Op::kSqrt, Op::kSquare, Op::kTanh}) {
+    for (Op op :
+         {Op::kAbs, Op::kElu, Op::kErf, Op::kExp, Op::kGelu, Op::kHardSwish, Op::kLeakyRelu,
+          Op::kLog, Op::kNeg, Op::kReciprocal, Op::kRsqrt, Op::kSqrt, Op::kSquare, Op::kTanh}) {
       Sketch s(random);
       const std::string_view method = s.is_float() ? ": elementwise" : ": lookup";
       const bool positive = s.is_float() && (op == Op::kLog || op == Op::kRsqrt || op == Op::kSqrt);

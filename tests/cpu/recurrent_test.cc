@@ -1,3 +1,6 @@
+#include "base/text.h"
+#include "graph/op_definition.h"
+#include "graph/ops/scan.h"
 #include "tests/cpu/comparison.h"
 #include "tests/support/recurrence.h"
 
@@ -22,6 +25,31 @@ BATON_ON_EACH_KERNEL_SET(CpuRecurrence);
 TEST_P(CpuRecurrence, AgreesOnFloats) { CheckRandom(Precision::kFloat); }
 
 TEST_P(CpuRecurrence, GivesTheSameIntegers) { CheckRandom(Precision::kInteger); }
+
+TEST_P(CpuRecurrence, AgreesOnScans) {
+  ForEachSeed(4, [](Random& random) {
+    for (const auto& [op, gates] :
+         {std::pair{Op::kScanRnn, 1}, {Op::kScanGru, 3}, {Op::kScanLstm, 4}}) {
+      Sketch s(random, DataType::kFloat32);
+      const int64_t cells = s.AnyChannels();
+      const int64_t batch = random.Pick({1, 2, 9});
+      const Shape weights = {gates * cells, cells};
+      std::vector inputs = {s.Input({4, batch, gates * cells}), s.Reals(weights, 0.2F),
+                            s.Input({batch, cells})};
+      std::vector<int32_t> lengths(batch);
+      for (int32_t& length : lengths) length = random.Int(1, 4);
+      inputs.push_back(s.builder().Indices(lengths));
+      if (op == Op::kScanGru) inputs.push_back(s.Reals({cells}));
+      if (op == Op::kScanLstm)
+        inputs.insert(inputs.end(), {s.Input({batch, cells}), s.Reals({3 * cells})});
+      const ScanAttributes options = {.reverse = random.OneIn(2),
+                                      .resets_product = op == Op::kScanGru && random.OneIn(2)};
+      const std::vector<Encoding> outputs(op == Op::kScanLstm ? 3 : 2);
+      Check(s, s.builder().AddWithOutputs(op, inputs, options, outputs),
+            {Text(Name(op), ": recurrent gemm")});
+    }
+  });
+}
 
 // A last digit could tip the rounding of a later step's input, so this has only one.
 TEST_P(CpuRecurrence, AgreesOnIntegerWeights) {

@@ -13,6 +13,8 @@
 #include "graph/op_definition.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/elementwise.h"
+#include "graph/ops/image.h"
+#include "graph/ops/stablehlo.h"
 #include "schema/tflite_generated.h"
 #include "tests/support/graph_builder.h"
 #include "tests/support/status_matchers.h"
@@ -92,6 +94,37 @@ TEST(Translate, GoesOnPastANodeThatTfliteCannotExpress) {
   EXPECT_THAT(translation.operators, ElementsAre(IsOperator("NEG", 1)));
 }
 
+TEST(Translate, RefusesOptionsThatTfliteLacks) {
+  GraphBuilder builder;
+  const TensorId x = builder.Input({1, 1});
+  const Translation translation = Translate(builder.Build(
+      {builder.Add(Op::kFullyConnected, {x, x}, FullyConnectedAttributes{.one_input_scale = true}),
+       builder.Add(Op::kStablehloScatter, {x, x, x},
+                   SliceStackAttributes{.checks_indices = true})}));
+  EXPECT_THAT(translation.statuses,
+              ElementsAre(FailsWith(StatusCode::kUnimplemented, "all its rows one scale"),
+                          FailsWith(StatusCode::kUnimplemented, "checks its indices")));
+  EXPECT_TRUE(translation.operators.empty());
+}
+
+TEST(Translate, PadsForAPoolsBorderOnlyIfThatIsNotTflitesOwnPadding) {
+  GraphBuilder builder;
+  const TensorId x = builder.Input({1, 4, 4, 1}, Int8(1));
+  const auto pool = [&](Op op, int before) {
+    return builder.Add(
+        op, {x},
+        PoolAttributes{.window = {3, 3}, .stride = {2, 2}, .border = {{before, before}, {1, 1}}});
+  };
+  const Translation translation = Translate(builder.Build(
+      {pool(Op::kMaxPool2D, 0), pool(Op::kMaxPool2D, 1), pool(Op::kAveragePool2D, 1)}));
+  ASSERT_THAT(translation.operators,
+              ElementsAre(IsOperator("MAX_POOL_2D", 0), IsOperator("PADV2", 1),
+                          IsOperator("MAX_POOL_2D", 1), IsOperator("DEQUANTIZE", 2),
+                          IsOperator("PAD", 2), IsOperator("AVERAGE_POOL_2D", 2),
+                          IsOperator("MUL", 2), IsOperator("QUANTIZE", 2)));
+  EXPECT_EQ(OptionsOf(translation.operators[0])["padding"], "SAME");
+}
+
 // The fields of a table of options. Empty for any other name.
 std::set<std::string_view> FieldsOf(std::string_view table) {
   for (const flatbuffers::TypeTable* members :
@@ -110,6 +143,7 @@ std::set<std::string_view> FieldsOf(std::string_view table) {
 }
 
 TEST(Translate, GivesEveryOperatorANameOfTflitesAndEveryOptionOfItsTable) {
+  constexpr Op kLacking[] = {Op::kErf, Op::kScanGru, Op::kScanLstm, Op::kScanRnn};
   for (const OpDefinition& definition : AllDefinitions()) {
     if (definition.kind == OpKind::kInterpreted) continue;
     SCOPED_TRACE(definition.name);
@@ -118,13 +152,20 @@ TEST(Translate, GivesEveryOperatorANameOfTflitesAndEveryOptionOfItsTable) {
     const std::vector inputs(8, builder.Input({1, 1, 1, 1}));
     const Translation translation =
         Translate(builder.Build(builder.AddWithOutputs(definition.op, inputs, {}, {{}, {}})));
+    if (std::ranges::count(kLacking, definition.op) > 0) {
+      EXPECT_THAT(translation.statuses,
+                  ElementsAre(FailsWith(StatusCode::kUnimplemented,
+                                        Text("TFLite lacks ", definition.name))));
+      continue;
+    }
     ASSERT_THAT(translation.statuses, ElementsAre(IsOk()));
-    const Operator& op = translation.operators.at(0);
-    if (op.code == FileNode::kCustomCode) continue;
-    EXPECT_EQ(op.name, EnumNameBuiltinOperator(tflite::wire::BuiltinOperator{op.code}));
-    std::vector<std::string_view> names(op.options.size());
-    std::ranges::transform(op.options, names.begin(), &tflite::Option::name);
-    EXPECT_THAT(names, UnorderedElementsAreArray(FieldsOf(op.options_format)));
+    for (const Operator& op : translation.operators) {
+      if (op.code == FileNode::kCustomCode) continue;
+      EXPECT_EQ(op.name, EnumNameBuiltinOperator(tflite::wire::BuiltinOperator{op.code}));
+      std::vector<std::string_view> names(op.options.size());
+      std::ranges::transform(op.options, names.begin(), &tflite::Option::name);
+      EXPECT_THAT(names, UnorderedElementsAreArray(FieldsOf(op.options_format)));
+    }
   }
 }
 

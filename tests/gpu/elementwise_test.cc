@@ -33,8 +33,9 @@ TEST_P(GpuFunctions, FunctionsOfOneOperandAreRightNearZeroAndFarFromIt) {
   GraphBuilder b;
   const TensorId x = b.Input({1});
   std::vector<TensorId> outputs;
-  for (Op op : {kAbs, kCeil, kCos, kElu, kExp, kFloor, kHardSwish, kLog, kLogistic, kNeg, kRelu6,
-                kRound, kRsqrt, kSign, kSin, kSqrt, kSquare, kTanh}) {
+  for (Op op :
+       {kAbs, kCeil,       kCos,   kElu,   kErf,   kExp,  kFloor, kHardSwish, kLog,    kLogistic,
+        kNeg, kReciprocal, kRelu6, kRound, kRsqrt, kSign, kSin,   kSqrt,      kSquare, kTanh}) {
     outputs.push_back(b.Add(op, {x}));
   }
   outputs.push_back(b.Add(kLeakyRelu, {x}, LeakyReluAttributes{0.2}));

@@ -29,6 +29,19 @@ TEST_P(GpuImage, PoolsGiveTheCpusBytesWithOrWithoutAPadBeforeThem) {
   });
 }
 
+TEST_P(GpuImage, PoolsLeaveOutTheirBordersButNotAPadBeforeThem) {
+  ForEachSeed(6, [](Random& random) {
+    Sketch s = SketchOfAnyRealType(random);
+    const TensorId x = s.Image(random.Int(1, 9));
+    const TensorId padded = s.Pad(x, {0, 0, random.Int(0, 2), 1, 1, random.Int(0, 2), 0, 0});
+    std::vector<TensorId> outputs;
+    for (Op op : {Op::kMaxPool2D, Op::kAveragePool2D}) {
+      outputs.insert(outputs.end(), {s.AnyPoolWithBorder(op, x), s.AnyPoolWithBorder(op, padded)});
+    }
+    Check(s.Build(outputs), random, {.steps = 0});
+  });
+}
+
 TEST_P(GpuImage, APaddedMaxPoolIsOneKernelThatDoesNotRequantize) {
   Random random(1);
   Sketch s(random, DataType::kInt8);

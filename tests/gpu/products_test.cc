@@ -167,6 +167,20 @@ TEST_P(GpuProducts, RoundsAHybridInputAndScalesItsWeightsByChannelOrByBlock) {
   });
 }
 
+// The input's step is 1 and its zero point is odd, so each of its halves is a tie.
+TEST_P(GpuProducts, RoundsAllTheRowsOfAHybridInputAlikeIfAsked) {
+  GraphBuilder b;
+  const TensorId weights = b.Constant<int8_t>({2, 2}, {-6, 3, 101, 99}, {{0.5, 2}, {-7, 100}});
+  const Graph graph = b.Build(
+      {b.Add(Op::kFullyConnected, {b.Input({3, 2}), weights},
+             FullyConnectedAttributes{.asymmetric_inputs = true, .one_input_scale = true})});
+  Random random(1);
+  Check(graph, random);
+  ASSERT_OK_AND_ASSIGN(Interpreter gpu, MakeInterpreter(graph, {{Gpu()}, 1, false}));
+  SetInput<float>(gpu, 0, {-3, 252, 0.5, 1.5, 2.5, -0.5});
+  CheckRun(graph, gpu);
+}
+
 TEST_P(GpuProducts, MultipliesBatchesThatBroadcastEitherWay) {
   ForEachSeed(3, [](Random& random) {
     Sketch s(random, random.Pick({DataType::kFloat32, DataType::kInt8}));

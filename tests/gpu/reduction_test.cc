@@ -194,6 +194,24 @@ TEST_P(GpuReduction, NormalizesByTheChannelsAround) {
   });
 }
 
+TEST_P(GpuReduction, NormalizesBatchesAndLayers) {
+  Random random(1);
+  for (const auto& [type, channels] : {std::pair{DataType::kFloat32, 7},
+                                       {DataType::kFloat32, 1100},
+                                       {DataType::kFloat32, 1},
+                                       {DataType::kInt8, 18}}) {
+    Sketch s(random, type);
+    const TensorId x = s.Input({2, 3, channels});
+    const TensorId multipliers = s.Reals({channels});
+    const TensorId offsets = s.Reals({channels});
+    Check(s.Build({s.Add(Op::kBatchNorm, {x, multipliers, offsets}),
+                   s.Add(Op::kLayerNorm, {x, multipliers, offsets}, LayerNormAttributes{0.1F}),
+                   s.Add(Op::kLayerNorm, {x}, LayerNormAttributes{0.1F, false}),
+                   s.Add(Op::kL2Normalization, {x}, L2NormAttributes{20})}),
+          random);
+  }
+}
+
 TEST_P(GpuReduction, NormalizesZerosToZeros) {
   GraphBuilder b;
   CheckOn(b.Build({b.Add(Op::kL2Normalization, {b.Input({2, 2})})}), {0, 0, 3e-7F, 4e-7F});

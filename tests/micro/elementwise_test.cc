@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "base/text.h"
@@ -192,6 +194,53 @@ TEST_P(Elementwise, BlendsRowsWithoutFusing) {
         EXPECT_TRUE(output.Equals(expected));
       },
       kResizedKinds);
+}
+
+TEST_P(Elementwise, MultipliesAndAddsWithTwoRoundings) {
+  ForEachCount([](Random& random, Kind kind, int count) {
+    const Array data(kind, count, random);
+    const Guarded<float> multipliers(count, [&](int64_t) { return random.Real(-2, 2); });
+    const Guarded<float> offsets(count, [&](int64_t) { return random.Real(-2, 2); });
+    const micro::MultiplyAddArgs args = {
+        data.data(), AnyDecoding(random),      count, multipliers.data(), offsets.data(),
+        data.data(), AnyEncoding(random, kind)};
+    Array expected = data;
+    for (int i = 0; i < count; ++i) {
+      expected.SetReal(i, data.Real(i, args.decoding) * multipliers[i] + offsets[i], args.encoding);
+    }
+    KernelOf(set().vector.multiply_add, kind)(args);
+    EXPECT_TRUE(data.Equals(expected));
+  });
+}
+
+TEST_P(Elementwise, Normalizes) {
+  constexpr Kind kFloats[] = {Kind::kFloats};
+  ForEachCount(
+      [](Random& random, Kind, int count) {
+        const auto any_real = [&](int64_t) { return ShortReal(random) + 2; };
+        const Guarded<float> x(count, any_real);
+        const Guarded<float> multipliers(count, any_real);
+        const Guarded<float> offsets(count, any_real);
+        const Guarded<float> y(count);
+        const micro::NormalizeArgs args = {x.data(),
+                                           count,
+                                           random.OneIn(2),
+                                           0.25F,
+                                           0.5F,
+                                           random.Pick({0.0F, 9.0F}),
+                                           multipliers.data(),
+                                           offsets.data(),
+                                           y.data()};
+        set().vector.normalize(args);
+        double mean = 0;
+        for (int i = 0; i < count && args.centred; ++i) mean += double{x[i]} / count;
+        double squares = 0;
+        for (int i = 0; i < count; ++i) squares += (x[i] - mean) * (x[i] - mean);
+        const double size = std::max<double>(std::sqrt(squares / 4 + 0.5), args.least_size);
+        for (int i = 0; i < count; ++i)
+          ASSERT_NEAR(y[i], (x[i] - mean) / size * multipliers[i] + offsets[i], 1e-5);
+      },
+      kFloats);
 }
 
 }  // namespace

@@ -65,6 +65,7 @@ TEST_P(Functions, Algebraic) {
   Check(&VectorKernels::square, [](double x) { return x * x; });
   Check(&VectorKernels::cube, [](double x) { return x * x * x; });
   Check(&VectorKernels::half_power, [](double x) { return std::pow(x, 0.5); });
+  Check(&VectorKernels::reciprocal, [](double x) { return 1 / x; });
   Check(&VectorKernels::sqrt, [](double x) { return std::sqrt(x); });
   Check(&VectorKernels::rsqrt, [](double x) { return 1 / std::sqrt(x); });
   Check(&VectorKernels::leaky_relu, [](double x) { return x < 0 ? x / 4 : x; });
@@ -77,6 +78,7 @@ TEST_P(Functions, Exponential) {
   Check(&VectorKernels::exp, [](double x) { return std::exp(x); });
   Check(&VectorKernels::log, [](double x) { return std::log(x); });
   Check(&VectorKernels::elu, [](double x) { return x < 0 ? std::expm1(x) : x; });
+  Check(&VectorKernels::erf, [](double x) { return std::erf(x); });
   Check(&VectorKernels::tanh, [](double x) { return std::tanh(x); });
 }
 

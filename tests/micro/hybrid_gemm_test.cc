@@ -37,9 +37,13 @@ void CheckHybrid(Random& random, const micro::GemmFamily& family, bool nibbles,
   const auto any_scale = [&](int64_t) { return random.Pick({0x1p-9F, 0x1p-8F, 0x1p-7F}); };
   const Guarded<float> scales(padded * sizes.blocks, any_scale);
   const Guarded<float> weight_sums(padded, [&](int64_t) { return ShortReal(random); });
+  const bool has_zeros = random.OneIn(2);
+  const Guarded<float> weight_zeros(padded,
+                                    [&](int64_t) { return has_zeros ? ShortReal(random) : 0; });
   const Guarded<float> bias(padded, [&](int64_t) { return ShortReal(random); });
   const Guarded<micro::HybridArgs::Row> encodings(sizes.rows, [&](int64_t r) {
-    return micro::HybridArgs::Row{static_cast<float>(random.Int(0, 255)), any_scale(r)};
+    return micro::HybridArgs::Row{static_cast<float>(random.Int(0, 255)), any_scale(r),
+                                  ShortReal(random)};
   });
 
   const auto weight = [&](int64_t c, int64_t k) -> int {
@@ -59,8 +63,9 @@ void CheckHybrid(Random& random, const micro::GemmFamily& family, bool nibbles,
         total += static_cast<float>(sum) *
                  scales[(c / panel * sizes.blocks + block) * panel + c % panel];
       }
-      const auto [zero, scale] = encodings[r];
-      epilogue.Expect(r, c, (total - zero * weight_sums[c]) * scale + bias[c]);
+      const auto [zero, scale, steps] = encodings[r];
+      epilogue.Expect(r, c,
+                      (total - zero * weight_sums[c] - steps * weight_zeros[c]) * scale + bias[c]);
     }
   }
 
@@ -74,6 +79,7 @@ void CheckHybrid(Random& random, const micro::GemmFamily& family, bool nibbles,
               .weights = weights.data(),
               .scales = scales.data(),
               .weight_sums = weight_sums.data(),
+              .weight_zeros = has_zeros ? weight_zeros.data() : nullptr,
               .bias = bias.data(),
               .channels = sizes.channels,
               .epilogue = epilogue.args()});

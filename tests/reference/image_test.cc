@@ -21,6 +21,60 @@ TEST(Pool, LeavesPaddingOutInEveryType) {
   }
 }
 
+TEST(Pool, LeavesItsBorderOutAndMayRoundItsSizeUp) {
+  const struct {
+    int window, stride, before, after;
+    bool round_up;
+    Numbers means, maxima;
+  } cases[] = {{3, 2, 2, 0, false, {-1, -3, -7}, {-1, -1, -5}},
+               {3, 2, 0, 2, false, {-3, -7, -9}, {-1, -5, -9}},
+               {3, 2, 1, 1, false, {-2, -5, -8}, {-1, -3, -7}},
+               {2, 2, 0, 0, true, {-2, -6, -9}, {-1, -5, -9}},
+               {4, 3, 2, 0, true, {-2, -6}, {-1, -3}},
+               {3, 3, 2, 0, true, {-1, -5, -9}, {-1, -3, -9}},
+               {6, 2, 0, 0, true, {-5}, {-1}},
+               {7, 1, 1, 0, false, {}, {}},
+               // A fourth window would start in the border.
+               {2, 2, 1, 1, true, {-1, -4, -8}, {-1, -3, -7}}};
+  for (const Encoding& type : {Encoding(), Uint8(0.25, 120)}) {
+    for (const auto& [window, stride, before, after, round_up, means, maxima] : cases) {
+      const Numbers line = {-1, -3, -5, -7, -9};
+      const int64_t size = std::ssize(means);
+      const PoolAttributes across = {.window = {1, window},
+                                     .stride = {1, stride},
+                                     .border = {{0, before}, {0, after}, round_up}};
+      const PoolAttributes down = {.window = {window, 1},
+                                   .stride = {stride, 1},
+                                   .border = {{before, 0}, {after, 0}, round_up}};
+      EXPECT_THAT(RunOp(kAveragePool2D, {Reals(type, {1, 1, 5, 1}, line)}, across),
+                  Gives(Reals(type, {1, 1, size, 1}, means), 1e-6));
+      EXPECT_THAT(RunOp(kMaxPool2D, {Reals(type, {1, 5, 1, 1}, line)}, down),
+                  Gives(Reals(type, {1, size, 1, 1}, maxima)));
+    }
+  }
+  const PoolAttributes corner = {
+      .window = {2, 2}, .activation = kRelu6Bounds, .border = {.before = {1, 1}}};
+  EXPECT_THAT(RunOp(kL2Pool2D, {Floats({1, 1, 3, 1}, {1, -7, 9})}, corner),
+              Gives(Floats({1, 1, 3, 1}, {1, 5, 6}), 1e-6));
+}
+
+TEST(Pool, RefusesABorderThatItCannotHave) {
+  const Array image = Floats({1, 1, 1, 1}, {1});
+  const auto pool = [](Size2D after, Padding padding = Padding::kValid) {
+    return PoolAttributes{.padding = padding, .window = {2, 3}, .border = {.after = after}};
+  };
+  for (Size2D after : {Size2D{2, 0}, Size2D{0, 3}, Size2D{-1, 0}}) {
+    EXPECT_THAT(RunOp(kMaxPool2D, {image}, pool(after)),
+                Refuses(StatusCode::kInvalidArgument, "narrower than the window, which is 2x3"));
+  }
+  EXPECT_THAT(RunOp(kMaxPool2D, {image}, pool({1, 1}, Padding::kSame)),
+              Refuses(StatusCode::kInvalidArgument, "both SAME padding and a border"));
+  EXPECT_THAT(RunOp(kMaxPoolWithArgmax2D, {image}, pool({1, 1})),
+              Refuses(StatusCode::kUnimplemented, "lacks a border", {{}, {}}));
+  EXPECT_THAT(RunOp(kMaxUnpool2D, {image, image}, pool({1, 1})),
+              Refuses(StatusCode::kUnimplemented, "lacks a border"));
+}
+
 TEST(Pool, KeepsBatchesAndChannelsApartAndClamps) {
   const PoolAttributes pairs = {.window = {1, 2}, .activation = kRelu6Bounds};
   for (const Encoding& type : RealEncodings()) {

@@ -131,6 +131,55 @@ TEST(L2Normalization, GivesRowsOfUnitLengthAndLeavesZeros) {
   EXPECT_THAT(RunOp(kL2Normalization, {Floats({}, {1})}), Refuses(kInvalidArgument, "rank 1"));
 }
 
+TEST(L2Normalization, DividesByNoLessThanItsLeastNorm) {
+  for (const Encoding& type : RealEncodings()) {
+    EXPECT_THAT(RunOp(kL2Normalization, {Reals(type, {2, 2}, {0, -8, 1, 2})}, L2NormAttributes{4}),
+                Gives(Reals(type, {2, 2}, {0, -1, 0.25, 0.5})));
+  }
+  EXPECT_THAT(RunOp(kL2Normalization, {Floats({2}, {3e-9, 4e-9})}, L2NormAttributes{1e-12F}),
+              Gives(Floats({2}, {0.6, 0.8}), 2e-7));
+  EXPECT_THAT(RunOp(kL2Normalization, {Floats({1}, {1})}, L2NormAttributes{-1}),
+              Refuses(kInvalidArgument, "least norm is -1"));
+}
+
+TEST(BatchNorm, MultipliesAndAddsAlongTheLastAxisInEveryType) {
+  const Array multipliers = Floats({2}, {2, -0.5});
+  const Array offsets = Floats({2}, {0.25, 3});
+  for (const Encoding& type : RealEncodings()) {
+    EXPECT_THAT(RunOp(kBatchNorm, {Reals(type, {2, 2}, {1, 2, -3, 9}), multipliers, offsets}),
+                Gives(Reals(type, {2, 2}, {2.25, 2, -5.75, -1.5})));
+  }
+  // 2.25 and 2.75 are ties, and 200.25 is beyond the output's range.
+  EXPECT_THAT(RunOp(kBatchNorm, {Reals(Int8(1), {2, 2}, {1, 1, 100, 0}), multipliers,
+                                 Floats({2}, {0.25, 3.25})}),
+              Gives(Stored(Int8(0.5, 1), {2, 2}, {5, 7, 127, 7})));
+  EXPECT_THAT(RunOp(kBatchNorm, {Floats({2, 1}, {1, 2}), multipliers, offsets}),
+              Refuses(kInvalidArgument, "input 1 is [2], but must be [1]"));
+  EXPECT_THAT(RunOp(kBatchNorm, {offsets, multipliers, Int32s({2}, {1, 2})}),
+              Refuses(kUnimplemented, "input 2 is int32"));
+}
+
+// The rows have means of 4 and -10, and variances of 9 and 0.
+TEST(LayerNorm, StandardizesEachRowAndThenAppliesTheVectorsThatItHas) {
+  const Array multipliers = Floats({2}, {2, -4});
+  const Array offsets = Floats({2}, {1, 0.5});
+  const LayerNormAttributes options = {.epsilon = 7};
+  for (const Encoding& type : RealEncodings()) {
+    const Array x = Reals(type, {2, 2}, {1, 7, -10, -10});
+    EXPECT_THAT(RunOp(kLayerNorm, {x}, options), Gives(Reals(type, {2, 2}, {-0.75, 0.75, 0, 0})));
+    EXPECT_THAT(RunOp(kLayerNorm, {x, multipliers, offsets}, options),
+                Gives(Reals(type, {2, 2}, {-0.5, -2.5, 1, 0.5})));
+    EXPECT_THAT(RunOp(kLayerNorm, {x, std::nullopt, offsets}, options),
+                Gives(Reals(type, {2, 2}, {0.25, 1.25, 1, 0.5})));
+  }
+  EXPECT_THAT(
+      RunOp(kLayerNorm, {Floats({2}, {1, 7}), multipliers}, LayerNormAttributes{.centred = false}),
+      Gives(Floats({2}, {0.4, -5.6}), 1e-6));
+  EXPECT_THAT(RunOp(kLayerNorm, {Floats({2}, {10001, 10007})}), Gives(Floats({2}, {-1, 1}), 1e-7));
+  EXPECT_THAT(RunOp(kLayerNorm, {offsets}, LayerNormAttributes{-1}),
+              Refuses(kInvalidArgument, "epsilon is -1"));
+}
+
 // The windows' squares sum to 5, 14 and 13.
 TEST(LocalResponseNormalization, DividesByAPowerOfTheNeighbours) {
   const auto run = [](int radius) {

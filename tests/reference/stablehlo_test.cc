@@ -105,6 +105,20 @@ TEST(StablehloScatter, ComparesUnsignedNumbers) {
   }
 }
 
+TEST(StablehloScatter, NamesAnIndexOutOfRangeIfItChecksThem) {
+  const auto scatter = [](int index) {
+    return RunOp(
+        Op::kStablehloScatter,
+        {Int32s({3}, {1, 2, 3}), Int32s({2, 1}, {0, 1.0L * index}), Int32s({2}, {7, 8})},
+        SliceStackAttributes{
+            .dropped_axes = {0}, .indexed_axes = {0}, .vector_axis = 1, .checks_indices = true});
+  };
+  EXPECT_THAT(scatter(2), Gives(Int32s({3}, {7, 2, 8})));
+  EXPECT_THAT(scatter(3),
+              Refuses(kInvalidArgument, "index 3 is out of range for an axis of size 3"));
+  EXPECT_THAT(scatter(-1), Refuses(kInvalidArgument, "index -1 is out of range"));
+}
+
 TEST(StablehloScatter, WritesAColumn) {
   EXPECT_THAT(RunOp(Op::kStablehloScatter, {Grid(), Int32s({1}, {2}), Floats({3, 1}, {-1, -2, -3})},
                     SliceStackAttributes{{0}, {1}, {1}, 1}),

@@ -40,12 +40,14 @@ TEST(Unary, ComputesEachFunctionOfFloats) {
       {kCeil, {-INFINITY, -2, 0, 1, 2, INFINITY}},
       {kCos, {NAN, -0.80114362, 1, 0.96891242, 0.0707372, NAN}},
       {kElu, {-1, -0.917915, 0, 0.25, 1.5, INFINITY}},
+      {kErf, {-1, -0.99959305, 0, 0.27632639, 0.96610515, 1}},
       {kExp, {0, 0.082085, 1, 1.28402542, 4.48168907, INFINITY}},
       {kFloor, {-INFINITY, -3, 0, 0, 1, INFINITY}},
       {kGelu, {0, -0.01552416, 0, 0.14967658, 1.3997892, INFINITY}},
       {kHardSwish, {0, -0.20833333, 0, 0.13541667, 1.125, INFINITY}},
       {kLog, {NAN, NAN, -INFINITY, -1.38629436, 0.40546511, INFINITY}},
       {kNeg, {INFINITY, 2.5, 0, -0.25, -1.5, -INFINITY}},
+      {kReciprocal, {0, -0.4, INFINITY, 4, 0.66666667, 0}},
       {kRound, {-INFINITY, -2, 0, 0, 2, INFINITY}},
       {kRsqrt, {NAN, NAN, INFINITY, 2, 0.81649658, 0}},
       {kSign, {-1, -1, 0, 1, 1, 1}},
@@ -64,9 +66,16 @@ TEST(Unary, ComputesOnTheNumbersThatQuantizedElementsStandFor) {
   for (const Encoding& type : RealEncodings()) {
     const Array x = Reals(type, {3}, {-4, 0.25, 4});
     EXPECT_THAT(RunOp(kAbs, {x}), Gives(Reals(type, {3}, {4, 0.25, 4})));
+    EXPECT_THAT(
+        RunOp(kErf, {x}),
+        Gives(Reals(type, {3}, {-1, type.quantization.empty() ? 0.27632639 : 0.25, 1}), 1e-6));
+    EXPECT_THAT(RunOp(kReciprocal, {x}), Gives(Reals(type, {3}, {-0.25, 4, 0.25})));
     EXPECT_THAT(RunOp(kLeakyRelu, {x}, LeakyReluAttributes{1.5}),
                 Gives(Reals(type, {3}, {-6, 0.25, 4})));
   }
+  // The float16 numbers 4 and 0.25.
+  EXPECT_THAT(RunOp(kReciprocal, {Stored({DataType::kFloat16}, {1}, {0x4400})}),
+              Gives(Stored({DataType::kFloat16}, {1}, {0x3400})));
   EXPECT_THAT(RunOp(kRsqrt, {Reals(Int8(0.25, -9), {3}, {0, 0.25, 4})}),
               Gives(Stored(Int8(0.125), {3}, {127, 16, 4})));
   EXPECT_THAT(RunOp(kTanh, {Reals(Int16(0.25), {3}, {-20, 0.25, 20})}),

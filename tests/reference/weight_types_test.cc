@@ -105,5 +105,16 @@ TEST(Densify, CopiesWhatTheImporterMadeDense) {
               Refuses(StatusCode::kUnimplemented, "output 0 is int8", {Int8(1)}));
 }
 
+// The input spans 255, so its step is 1. It becomes {-3, 252}, {0, 2} and {2, 0}, and the weights
+// stand for {0.5, 5} and {2, -2}.
+TEST(Hybrid, MayGiveAllRowsOneScaleAndThenRoundsHalvesToEven) {
+  const Encoding channels = {DataType::kInt8, {{0.5, 2}, {-7, 100}}};
+  EXPECT_THAT(RunOp(kFullyConnected,
+                    {Floats({3, 2}, {-3, 252, 0.5, 1.5, 2.5, -0.5}),
+                     Stored(channels, {2, 2}, {-6, 3, 101, 99})},
+                    FullyConnectedAttributes{.asymmetric_inputs = true, .one_input_scale = true}),
+              Gives(Floats({3, 2}, {1258.5, -510, 10, -4, 1, 4})));
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -56,7 +56,8 @@ struct OpCall {
 
 // The node's outputs are encoded like the expected ones, and must come within `tolerance` of their
 // stored elements. That must also hold when the inputs after the first are constants, when all are,
-// when the node has been through a .tflite file, and in a second run, which may not allocate.
+// when the node has been through a .tflite file (if one can hold it), and in a second run, which
+// may not allocate.
 ::testing::Matcher<const OpCall&> Gives(const Array& output, double tolerance = 0);
 ::testing::Matcher<const OpCall&> GivesAll(const std::vector<Array>& outputs, double tolerance = 0);
 

@@ -1,5 +1,6 @@
 #include "tests/support/sketch.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <gtest/gtest.h>
@@ -181,6 +182,20 @@ TensorId Sketch::AnyPool(Op op, TensorId x) {
   const bool fits = pool.window.height <= image[1] && pool.window.width <= image[2];
   if (fits && random_.OneIn(2)) pool.padding = Padding::kValid;
   return random_.OneIn(2) ? builder_.Add(op, {x}, pool) : Add(op, {x}, pool);
+}
+
+TensorId Sketch::AnyPoolWithBorder(Op op, TensorId x) {
+  const Shape image = shape(x);
+  const Size2D window = {random_.Int(1, std::min<int64_t>(image[1], 4)),
+                         random_.Int(1, std::min<int64_t>(image[2], 5))};
+  const auto any_margin = [&] {
+    return Size2D{random_.Int(0, window.height - 1), random_.Int(0, window.width - 1)};
+  };
+  return Add(op, {x},
+             PoolAttributes{.window = window,
+                            .stride = {random_.Int(1, 3), random_.Int(1, 3)},
+                            .activation = AnyActivation(),
+                            .border = {any_margin(), any_margin(), random_.OneIn(2)}});
 }
 
 TensorId Sketch::AnyResize(TensorId x) {

@@ -41,6 +41,8 @@ class Sketch {
   TensorId Input(const Shape& shape) { return builder_.Input(shape, AnyEncoding()); }
   TensorId Image(int64_t channels);
   TensorId Constant(const Shape& shape);
+  // float32, whatever the sketch's type.
+  TensorId Reals(const Shape& shape, float limit = 2) { return Constant(shape, {}, limit); }
 
   // With an output that is encoded in a way of its own.
   TensorId Add(Op op, const std::vector<TensorId>& inputs, const Attributes& attributes = {}) {
@@ -55,6 +57,7 @@ class Sketch {
   // Each has an output that is not empty.
   TensorId AnyConvolution(Op op, TensorId x, Filter filter, Clamp activation);
   TensorId AnyPool(Op op, TensorId x);
+  TensorId AnyPoolWithBorder(Op op, TensorId x);
   TensorId AnyResize(TensorId x);
 
  private:

@@ -19,17 +19,18 @@ constexpr float kLargestWholeFloat = 0x1p24F;
 
 // Their results can leave the range of a half where those of the whole model do not, as in a
 // variance or a softmax that is written out.
-constexpr Op kWideningOps[] = {Op::kAddN,  Op::kCumsum, Op::kDiv,
-                               Op::kExp,   Op::kPow,    Op::kReduceProd,
-                               Op::kRsqrt, Op::kSquare, Op::kSquaredDifference,
-                               Op::kSum};
+constexpr Op kWideningOps[] = {
+    Op::kAddN,       Op::kCumsum,     Op::kDiv,   Op::kExp,    Op::kPow,
+    Op::kReciprocal, Op::kReduceProd, Op::kRsqrt, Op::kSquare, Op::kSquaredDifference,
+    Op::kSum};
 constexpr Op kNarrowingOps[] = {
     Op::kBatchMatmul, Op::kConv2D, Op::kDepthwiseConv2D, Op::kFullyConnected, Op::kLogistic,
     Op::kSoftmax,     Op::kTanh};
 
 // They can make an ordinary result of inputs that are beyond a half's range.
-constexpr Op kNormalizingOps[] = {Op::kArgMax,     Op::kArgMin, Op::kL2Normalization,
-                                  Op::kLogSoftmax, Op::kMean,   Op::kSoftmax};
+constexpr Op kNormalizingOps[] = {Op::kArgMax,    Op::kArgMin,     Op::kL2Normalization,
+                                  Op::kLayerNorm, Op::kLogSoftmax, Op::kMean,
+                                  Op::kSoftmax};
 
 // As an attention mask is.
 bool IsHugeConstant(const TensorView& tensor) {

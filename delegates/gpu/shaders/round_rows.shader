@@ -3,6 +3,7 @@
 
 #define ASYMMETRIC INTS(0).x
 #define ROW_PIXELS INTS(0).y
+#define TO_EVEN INTS(0).z
 
 // Halves go away from zero, and a NaN becomes the least value.
 INLINE float4 RoundToByte(float4 steps) {
@@ -24,9 +25,13 @@ KERNEL(item) {
   float4 range = READ(1, item.x / ROW_PIXELS);
   if (range.x == range.y) range.y = 1.0f;
   float span = ASYMMETRIC != 0 ? range.y - range.x : max(-range.x, range.y);
-  PRECISE float scale = ASYMMETRIC != 0 ? AsymmetricScale(-range.x, range.y) : span / 127.0f;
+  PRECISE float scale = ASYMMETRIC == 0 ? span / 127.0f
+                        : TO_EVEN != 0  ? span / 255.0f
+                                        : AsymmetricScale(-range.x, range.y);
   PRECISE float inverse_scale = ASYMMETRIC != 0 ? 1.0f / scale : 127.0f / span;
-  PRECISE float4 zero = ASYMMETRIC != 0 ? RoundToByte(SPLAT(-128.0f - range.x / span * 255.0f)) : ZERO;
-  PRECISE float4 steps = zero + READ(0, item.y * OUT_PIXELS + item.x) * inverse_scale;
+  PRECISE float least = TO_EVEN != 0 ? rint(range.x / scale) : range.x / span * 255.0f;
+  PRECISE float4 zero = ASYMMETRIC != 0 ? RoundToByte(SPLAT(-128.0f - least)) : ZERO;
+  PRECISE float4 from_zero = READ(0, item.y * OUT_PIXELS + item.x) * inverse_scale;
+  PRECISE float4 steps = zero + (TO_EVEN != 0 ? rint(from_zero) : from_zero);
   Store(PASS, item.x, item.y, (RoundToByte(steps) - zero) * scale);
 }

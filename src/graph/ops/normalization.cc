@@ -34,8 +34,7 @@ Status LayerNorm(const Operands& node) {
 }
 
 Status L2Normalization(const Operands& node) {
-  const float least_norm = node.attributes<L2NormAttributes>().least_norm.value_or(0);
-  BATON_RETURN_IF_ERROR(CheckNotNegative(least_norm, "least norm"));
+  BATON_RETURN_IF_ERROR(CheckNotNegative(LeastNorm(node), "least norm"));
   BATON_RETURN_IF_ERROR(CheckMinRank(node, 0, 1));
   return SameAsInput(node);
 }
@@ -59,6 +58,12 @@ constexpr OpDefinition kNormalizationOps[] = {
 };
 
 }  // namespace
+
+// Quantized rows have no norm between 0 and one step.
+float LeastNorm(const Operands& node) {
+  return node.attributes<L2NormAttributes>().least_norm.value_or(
+      1e-6F * node.input(0).quantization().scale());
+}
 
 std::span<const OpDefinition> NormalizationOps() { return kNormalizationOps; }
 

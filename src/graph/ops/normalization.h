@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "graph/operands.h"
+
 namespace baton {
 
 // BATCH_NORM has none. It takes (x, multipliers, offsets), and gives x * multipliers + offsets. The
@@ -19,6 +21,9 @@ struct L2NormAttributes {
   // The least that a row is divided by. By default it is TFLite's: a millionth of the input's step.
   std::optional<float> least_norm = {};
 };
+
+// Of an L2_NORMALIZATION, with the default filled in.
+float LeastNorm(const Operands& node);
 
 struct LocalResponseAttributes {
   int radius = 0;

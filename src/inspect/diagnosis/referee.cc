@@ -16,11 +16,11 @@ namespace {
 constexpr double kMargin = 3;
 
 // In float32 each of their results is one rounding, at the most, of exact operands.
-constexpr Op kOneRoundingOps[] = {Op::kAbs,          Op::kAdd,     Op::kConcatenation, Op::kDiv,
-                                  Op::kGather,       Op::kMaximum, Op::kMaxPool2D,     Op::kMinimum,
-                                  Op::kMul,          Op::kNeg,     Op::kPad,           Op::kPrelu,
-                                  Op::kRelu,         Op::kRelu6,   Op::kReshape,       Op::kSlice,
-                                  Op::kStridedSlice, Op::kSub,     Op::kTranspose};
+constexpr Op kOneRoundingOps[] = {
+    Op::kAbs,     Op::kAdd,       Op::kConcatenation, Op::kDiv,  Op::kGather,
+    Op::kMaximum, Op::kMaxPool2D, Op::kMinimum,       Op::kMul,  Op::kNeg,
+    Op::kPad,     Op::kPrelu,     Op::kReciprocal,    Op::kRelu, Op::kRelu6,
+    Op::kReshape, Op::kSlice,     Op::kStridedSlice,  Op::kSub,  Op::kTranspose};
 // A GPU's division may be a few units off.
 constexpr double kShareOfOneRounding = 0x1p-20;
 constexpr double kFlushedFloat = 0x1p-120;

@@ -3,6 +3,7 @@
 #include "graph/ops/elementwise.h"
 
 #include <cmath>
+#include <span>
 
 #include "base/errors.h"
 #include "delegates/gpu/common/lowering.h"
@@ -39,6 +40,12 @@ Status Gelu(Builder& b) {
 
 Status LeakyRelu(Builder& b) {
   return LowerUnary(b, kPrelu, b.node().attributes<LeakyReluAttributes>().alpha);
+}
+
+Status Reciprocal(Builder& b) {
+  BATON_ASSIGN_OR_RETURN(const Value x, b.Input(0));
+  const Value one = b.Constant({}, [](std::span<float> number) { number[0] = 1; });
+  return b.SetOutput(b.Combine(kDiv, one, x));
 }
 
 constexpr Clamp kNoBounds = {};
@@ -151,6 +158,7 @@ constexpr Lowering kElementwiseLowerings[] = {
     {Op::kDiv, kRealTypes, Binary<kDiv>},
     {Op::kElu, kRealTypes, Unary<kElu>},
     {Op::kEqual, kMovableTypes, Test<kEqual>},
+    {Op::kErf, kRealTypes, Unary<kErf>},
     {Op::kExp, kRealTypes, Unary<kExp>},
     {Op::kFakeQuant, kFloatType, FakeQuant},
     {Op::kFloor, kRealTypes, Unary<kFloor>},
@@ -176,6 +184,7 @@ constexpr Lowering kElementwiseLowerings[] = {
     {Op::kPow, kFloatType, Binary<kPow>},
     {Op::kPrelu, kRealTypes, Binary<kPrelu>},
     {Op::kQuantize, kRealTypes, Recode<kNoBounds>},
+    {Op::kReciprocal, kRealTypes, Reciprocal},
     {Op::kRelu, kRealTypes, Recode<kReluBounds>},
     {Op::kRelu0To1, kRealTypes, Recode<kRelu0To1Bounds>},
     {Op::kRelu6, kRealTypes, Recode<kRelu6Bounds>},

@@ -1,4 +1,4 @@
-// Operators that scale each element by a measure of the others along the last axis.
+// Operators that rescale the elements of each row, along the last axis.
 
 #include "graph/ops/normalization.h"
 
@@ -42,12 +42,43 @@ Status LowerSoftmax(Builder& b) {
                          : b.Combine(Function::kDiv, b.Apply(Function::kExp, exponents), sums));
 }
 
+// Multiplies by input 1 and adds input 2, where the node has them.
+Status SetScaledOutput(Builder& b, Value x) {
+  for (int index : {1, 2}) {
+    if (!b.node().has_input(index)) continue;
+    BATON_ASSIGN_OR_RETURN(const Value vector, b.Input(index));
+    x = b.Combine(index == 1 ? Function::kMul : Function::kAdd, x, vector);
+  }
+  return b.SetOutput(x);
+}
+
+Status LowerBatchNorm(Builder& b) {
+  BATON_ASSIGN_OR_RETURN(const Value x, b.Input(0));
+  return SetScaledOutput(b, x);
+}
+
+// The folds see steps, so the input's scale is applied to what they give.
+Status LowerLayerNorm(Builder& b) {
+  const auto& [epsilon, centred] = b.node().attributes<LayerNormAttributes>();
+  BATON_ASSIGN_OR_RETURN(Value x, b.Input(0));
+  const float scale = x.units.scale;
+  const auto count = static_cast<float>(x.channels());
+  if (centred) {
+    const Value mean = b.Apply(Function::kDiv, FoldChannels(b, x, {Folding::kSum}), count);
+    x = b.Combine(Function::kSub, x.In({}), mean).In({scale});
+  }
+  const Value variance =
+      FoldChannels(b, x, {Folding::kSum, Folding::kSquare}).In({scale * scale / count});
+  const Value factor = b.Apply(Function::kRsqrt, b.Apply(Function::kAdd, variance, epsilon));
+  return SetScaledOutput(b, b.Combine(Function::kMul, x, factor));
+}
+
 // The input's scale cancels out.
 Status LowerL2Normalization(Builder& b) {
-  constexpr Clamp kNorms = {.min = 1e-6F};
   BATON_ASSIGN_OR_RETURN(const Value x, b.Input(0));
   const Value squares = FoldChannels(b, x, {Folding::kSum, Folding::kSquare});
-  const Value norms = b.Convert(b.Apply(Function::kSqrt, squares), {}, kNorms);
+  const Value norms = b.Convert(b.Apply(Function::kSqrt, squares), {},
+                                {.min = LeastNorm(b.node()) / x.units.scale});
   return b.SetOutput(b.Combine(Function::kDiv, x.In({}), norms));
 }
 
@@ -64,7 +95,9 @@ Status LowerLocalResponse(Builder& b) {
 }
 
 constexpr Lowering kNormalizationLowerings[] = {
+    {Op::kBatchNorm, kRealTypes, LowerBatchNorm},
     {Op::kL2Normalization, kRealTypes, LowerL2Normalization},
+    {Op::kLayerNorm, kRealTypes, LowerLayerNorm},
     {Op::kLocalResponseNormalization, kFloatType, LowerLocalResponse},
     {Op::kLogSoftmax, kRealTypes, LowerSoftmax},
     {Op::kSoftmax, kRealTypes, LowerSoftmax},

@@ -78,7 +78,8 @@ Result<Value> BiasOf(Builder& b) {
 Value RoundedToBytes(Builder& b, const Value& source) {
   constexpr int64_t kTexelsPerItem = 256;
   const bool is_matrix = b.node().op() == Op::kFullyConnected || b.node().op() == Op::kBatchMatmul;
-  const int64_t rows = is_matrix ? source.pixels() : source.shape[0];
+  const bool one_scale = reference::HasOneInputScale(b.node());
+  const int64_t rows = one_scale ? 1 : is_matrix ? source.pixels() : source.shape[0];
   Value ranges = source;
   do {
     const int64_t row_pixels = ranges.pixels() / rows;
@@ -92,10 +93,11 @@ Value RoundedToBytes(Builder& b, const Value& source) {
                     .steps_per_item = row_texels / parts});
   } while (ranges.pixels() > rows);
   const bool asymmetric = reference::HasAsymmetricRows(b.node());
-  return b.Run({.shader = "round_rows",
-                .inputs = {source, ranges},
-                .shape = source.shape,
-                .arguments = {Ints(asymmetric ? 1 : 0, source.pixels() / rows)}});
+  return b.Run(
+      {.shader = "round_rows",
+       .inputs = {source, ranges},
+       .shape = source.shape,
+       .arguments = {Ints(asymmetric ? 1 : 0, source.pixels() / rows, one_scale ? 1 : 0)}});
 }
 
 Result<Factors> FactorsOf(Builder& b, const Value& source, const Shape& shape,

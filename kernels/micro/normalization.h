@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/micro/reduction.h"
+#include "kernels/micro/vector.h"
+
+namespace baton::micro {
+
+// Without FMA, since the reference rounds the product too.
+template <typename Isa, typename T>
+void MultiplyAdd(const MultiplyAddArgs& shared) {
+  const MultiplyAddArgs args = shared;
+  const Reader<Isa, T> reader(args.decoding);
+  const Writer<Isa, T> writer(args.encoding);
+  const T* input = static_cast<const T*>(args.input);
+  T* output = static_cast<T*>(args.output);
+  ForEachVector<Isa>(args.count, [&](int64_t i, auto count) {
+    const auto product = reader.Real(input + i, count) * Isa::Load(args.multipliers + i, count);
+    writer.Real(output + i, product + Isa::Load(args.offsets + i, count), count);
+  });
+}
+
+// The mean comes first, in a pass of its own, so that the variance does not cancel.
+template <typename Isa>
+void Normalize(const NormalizeArgs& shared) {
+  using Floats = typename Isa::Floats;
+  using Sum = Folder<Isa, Fold::kSum>;
+  const NormalizeArgs args = shared;
+  const Reader<Isa, float> reader({});
+  const float total =
+      args.centred ? Reduction<Isa, float, Fold::kSum>::Dense(reader, args.input, args.count) : 0;
+  const float mean = total / static_cast<float>(args.count);
+
+  Floats squares = {};
+  ForEachVector<Isa>(args.count, [&](int64_t i, auto count) {
+    Floats x = Isa::Load(args.input + i, count) - mean;
+    if constexpr (!std::is_same_v<decltype(count), Whole>) x = Sum::First(x, count);
+    squares = Isa::Fma(x, x, squares);
+  });
+  const Floats size = Isa::Sqrt(Isa::Splat(Sum::Across(squares) * args.weight + args.epsilon));
+  const Floats scale = 1 / Isa::Max(Isa::Splat(args.least_size), size);
+
+  ForEachVector<Isa>(args.count, [&](int64_t i, auto count) {
+    Floats y = (Isa::Load(args.input + i, count) - mean) * scale;
+    if (args.multipliers != nullptr) y *= Isa::Load(args.multipliers + i, count);
+    if (args.offsets != nullptr) y += Isa::Load(args.offsets + i, count);
+    Isa::Store(args.output + i, y, count);
+  });
+}
+
+}  // namespace baton::micro
