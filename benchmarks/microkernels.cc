@@ -106,7 +106,7 @@ void TimeHybrid(benchmark::State& state, const HybridKernel& kernel, int64_t row
   void* input = memory.Take(rows * kDepth);
   kernel.stage(memory.Take<uint8_t>(rows * kDepth), rows * kDepth, 0, input);
   const HybridArgs args = {.input = input,
-                           .row_encodings = memory.Take<HybridArgs::Row>(2 * rows),
+                           .row_encodings = memory.Take<HybridArgs::Row>(3 * rows),
                            .rows = rows,
                            .blocks = blocks,
                            .block_depth = kDepth / blocks,
@@ -207,6 +207,20 @@ void TimeRow(benchmark::State& state, Kernel<UnaryArgs> kernel) {
        "elements", kRowElements);
 }
 
+void TimeRow(benchmark::State& state, Kernel<MultiplyAddArgs> kernel) {
+  Memory memory;
+  const auto row = [&] { return memory.Take(kRowElements); };
+  Time(state, kernel, {row(), kDecoding, kRowElements, row(), row(), row(), kEncoding}, "elements",
+       kRowElements);
+}
+
+void TimeRow(benchmark::State& state, Kernel<NormalizeArgs> kernel) {
+  Memory memory;
+  const auto row = [&] { return memory.Take(kRowElements); };
+  Time(state, kernel, {row(), kRowElements, true, 1, 1, 0, row(), row(), row()}, "elements",
+       kRowElements);
+}
+
 void TimeRow(benchmark::State& state, Kernel<SoftmaxArgs> kernel) {
   Memory memory;
   Time(state, kernel, {memory.Take(kRowElements), kRowElements, 1, memory.Take(kRowElements)},
@@ -273,6 +287,7 @@ void RegisterSet(const KernelSet& set) {
   RegisterRow(name("convert_bytes"), vector.convert_bytes);
   RegisterRow(name("convert_shorts"), vector.convert_shorts);
   RegisterRow(name("count_steps"), vector.count_steps);
+  RegisterRow(name("erf"), vector.erf);
   RegisterRow(name("exp"), vector.exp);
   RegisterRow(name("gelu"), vector.gelu);
   RegisterRow(name("log"), vector.log);
@@ -280,6 +295,8 @@ void RegisterSet(const KernelSet& set) {
   RegisterRow(name("sin"), vector.sin);
   RegisterRow(name("tanh"), vector.tanh);
   RegisterRow(name("tanh_gelu"), vector.tanh_gelu);
+  RegisterRow(name("multiply_add"), vector.multiply_add);
+  RegisterRow(name("normalize"), vector.normalize);
   RegisterRow(name("softmax"), vector.softmax);
 }
 

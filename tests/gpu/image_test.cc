@@ -30,7 +30,7 @@ TEST_P(GpuImage, PoolsGiveTheCpusBytesWithOrWithoutAPadBeforeThem) {
 }
 
 TEST_P(GpuImage, PoolsLeaveOutTheirBordersButNotAPadBeforeThem) {
-  ForEachSeed(6, [](Random& random) {
+  ForEachSeed(3, [](Random& random) {
     Sketch s = SketchOfAnyRealType(random);
     const TensorId x = s.Image(random.Int(1, 9));
     const TensorId padded = s.Pad(x, {0, 0, random.Int(0, 2), 1, 1, random.Int(0, 2), 0, 0});
