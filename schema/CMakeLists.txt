@@ -22,3 +22,4 @@ endfunction()
 
 baton_schemas(cache NAMES cache_entry compiled_file)
 baton_schemas(tflite NAMES tflite tflite_metadata FLAGS --gen-object-api --reflect-names)
+baton_schemas(xnnpack NAMES xnnpack)

@@ -1,5 +1,15 @@
 baton_layer(import SOURCES import.cc side_files.cc transcript.cc zip.cc ABOVE builder reference)
 
+if(BATON_IMPORT_EXECUTORCH)
+  target_sources(baton_import PRIVATE
+    executorch/xnnpack/file.cc
+    executorch/xnnpack/layers.cc
+    executorch/xnnpack/nodes.cc
+    executorch/xnnpack/payload.cc
+    executorch/xnnpack/tensors.cc)
+  target_link_libraries(baton_import PRIVATE baton_schema_xnnpack)
+endif()
+
 if(BATON_IMPORT_TFLITE)
   target_sources(baton_import PRIVATE
     tflite/custom_operators.cc

@@ -17,6 +17,7 @@ using NamedData = std::map<std::string, SharedBytes, std::less<>>;
 
 // Emits one call of the delegate, and gives its outputs. A call's arguments are these inputs and
 // then those outputs. Halves go in and come out as float32, and integers without a table.
+// XNNPACK sees memory: axes are in their dim order, and a scalar may come out as a vector of one.
 //
 // A failure goes to the builder and names XNNPACK's node. There are then no outputs.
 std::vector<ir::Value> Lower(ir::Builder& b, const SharedBytes& payload,

@@ -1,0 +1,31 @@
+// A payload's container: a header, a FlatBuffer graph, and then any weights.
+#pragma once
+
+#include <cstdint>
+
+#include "base/bytes.h"
+#include "baton/status.h"
+#include "graph/shape.h"
+#include "import/executorch/xnnpack/payload.h"
+#include "schema/xnnpack_generated.h"
+
+namespace baton::executorch::xnnpack {
+
+class File {
+ public:
+  // Verifies the FlatBuffer's structure, but none of the numbers in it.
+  static Result<File> Open(const SharedBytes& payload);
+
+  const wire::Graph& graph() const { return *wire::GetGraph(graph_.data()); }
+  // The bytes of one of the graph's extents.
+  Result<SharedBytes> Extent(uint32_t index, const NamedData& data) const;
+
+ private:
+  SharedBytes graph_;
+  SharedBytes weights_;
+};
+
+// One that is too long fails Shape::Check.
+Shape ListOf(const flatbuffers::Vector<uint32_t>& numbers);
+
+}  // namespace baton::executorch::xnnpack
