@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "tests/gpu/fixture.h"
+#include "tests/gpu/vulkan/validation.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -20,8 +21,18 @@ int64_t HeapBytesInUse() {
 #endif
 }
 
-using GpuLeaks = GpuTest;
-BATON_ON_EACH_GPU_ROUTE(GpuLeaks);
+// Two things would leak 3 kB a round that is not Baton's: the validation layers keep part of each
+// command buffer, and PoCL 3.1 never frees a context that has had an image of a buffer. So this
+// runs without either, and opencl/harness.h counts that each image is released.
+class GpuLeaks : public GpuTest {
+ protected:
+  void SetUp() override {
+    GpuTest::SetUp();
+    validates_vulkan = false;
+  }
+  void TearDown() override { validates_vulkan = true; }
+};
+BATON_ON_EACH_GPU_API(GpuLeaks);
 
 TEST_P(GpuLeaks, MemoryStaysFlatAsDelegatesComeAndGo) {
   if (HeapBytesInUse() == 0) GTEST_SKIP() << "the heap cannot be measured";
@@ -39,8 +50,11 @@ TEST_P(GpuLeaks, MemoryStaysFlatAsDelegatesComeAndGo) {
     round();
     ++rounds;
   });
-  // Freed memory counts as used while malloc caches it, and a driver may keep a little.
-  EXPECT_LT(HeapBytesInUse() - before, (256 + rounds) * 1024);
+  const int64_t growth = HeapBytesInUse() - before;
+  RecordProperty("growth", Text(growth, " bytes in ", rounds, " rounds"));
+  // Freed memory counts as used while malloc caches it. And PoCL 3.1 keeps about 200 bytes for each
+  // clBuildProgram, in any program: a warning of LLVM's, and an entry for a temporary file.
+  EXPECT_LT(growth, (256 + rounds) * 1024);
 }
 
 }  // namespace

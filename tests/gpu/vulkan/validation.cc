@@ -71,10 +71,11 @@ VKAPI_ATTR void VKAPI_CALL DestroyValidatedInstance(VkInstance instance,
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL ValidatedEntryPoint(VkInstance instance,
                                                              const char* name) {
-  if (name == std::string_view("vkCreateInstance") && HasValidationLayers()) {
+  const bool validates = validates_vulkan && HasValidationLayers();
+  if (validates && name == std::string_view("vkCreateInstance")) {
     return reinterpret_cast<PFN_vkVoidFunction>(CreateValidatedInstance);
   }
-  if (name == std::string_view("vkDestroyInstance") && HasValidationLayers()) {
+  if (validates && name == std::string_view("vkDestroyInstance")) {
     return reinterpret_cast<PFN_vkVoidFunction>(DestroyValidatedInstance);
   }
   return real_entry_point(instance, name);

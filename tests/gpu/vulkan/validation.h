@@ -6,4 +6,7 @@ namespace baton::test {
 
 bool HasValidationLayers();
 
+// While a test has this false, new instances go without them.
+inline bool validates_vulkan = true;
+
 }  // namespace baton::test
