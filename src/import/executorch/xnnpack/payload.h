@@ -8,12 +8,16 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "baton/status.h"
 #include "builder/builder.h"
 
 namespace baton::executorch::xnnpack {
 
 // Weights that lie outside the payload: in the program's named data, or in a .ptd file.
 using NamedData = std::map<std::string, SharedBytes, std::less<>>;
+
+// How many of a call's arguments are inputs, which the program itself does not say.
+Result<int> CountInputs(const SharedBytes& payload);
 
 // Emits one call of the delegate, and gives its outputs. A call's arguments are these inputs and
 // then those outputs. Halves go in and come out as float32, and integers without a table.
