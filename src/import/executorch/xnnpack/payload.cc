@@ -28,6 +28,19 @@ Result<std::vector<ir::Value>> LowerGraph(ir::Builder& b, const SharedBytes& pay
 
 }  // namespace
 
+Result<int> CountInputs(const SharedBytes& payload) {
+  BATON_ASSIGN_OR_RETURN(const File file, File::Open(payload));
+  int64_t count = file.graph().argument_count();
+  for (const wire::Value* value : *file.graph().values()) {
+    const wire::QuantizedTensor* quantized = value->tensor_as_QuantizedTensor();
+    const wire::Tensor* tensor =
+        quantized != nullptr ? quantized->tensor() : value->tensor_as_Tensor();
+    if (tensor != nullptr && (tensor->flags() & 2) != 0) --count;
+  }
+  if (count < 0 || count > INT32_MAX) return InvalidArgument("XNNPACK's arguments do not add up");
+  return static_cast<int>(count);
+}
+
 std::vector<ir::Value> Lower(ir::Builder& b, const SharedBytes& payload,
                              const std::vector<ir::Value>& inputs, const NamedData& data) {
   if (!b.ok()) return {};
