@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "builder/arithmetic.h"
+#include "builder/lists.h"
 #include "builder/quantization.h"
 #include "graph/ops/gathering.h"
 #include "graph/ops/movement.h"
@@ -99,8 +100,11 @@ Value Reshape(Value x, Value sizes) {
         InvalidArgument("a shape must be a vector, not of rank ", sizes.rank()));
   }
   const Value result = Move(Op::kReshape, x, sizes);
+  x.builder().Assume(result, OutlineFrom(sizes));
   return IsFixed(x.outline()) && result.outline() == x.outline() ? x : result;
 }
+
+Value ReshapeLike(Value x, Value model) { return Reshape(x, ShapeOf(model)); }
 
 Value Unsqueeze(Value x, const Shape& axes) {
   std::vector<int64_t> sorted;

@@ -24,6 +24,8 @@ Value Reshape(Value x, Value sizes);
 inline Value Reshape(Value x, const std::vector<Term>& sizes) {
   return Reshape(x, List(x.builder(), sizes));
 }
+// To the shape of `model`.
+Value ReshapeLike(Value x, Value model);
 // The axes are those of the result.
 Value Unsqueeze(Value x, const Shape& axes);
 Value Squeeze(Value x, const Shape& axes);

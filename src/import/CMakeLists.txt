@@ -1,5 +1,19 @@
 baton_layer(import SOURCES import.cc side_files.cc transcript.cc zip.cc ABOVE builder reference)
 
+target_sources(baton_import PRIVATE
+  idioms/convolution.cc
+  idioms/einsum.cc
+  idioms/functions.cc
+  idioms/grid_sample.cc
+  idioms/indexing.cc
+  idioms/normalization.cc
+  idioms/padding.cc
+  idioms/pooling.cc
+  idioms/products.cc
+  idioms/quantizing.cc
+  idioms/resampling.cc
+  idioms/sliding.cc
+  idioms/taps.cc)
 if(BATON_IMPORT_EXECUTORCH)
   target_sources(baton_import PRIVATE
     executorch/xnnpack/file.cc

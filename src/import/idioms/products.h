@@ -18,6 +18,7 @@ Value Linear(Value x, Value weights, Value bias);
 // matrix of int8, uint8 or int4 that carries its quantization, by tensor, by row or in blocks.
 Value LinearOnRoundedInput(Value x, Value weights, Value bias, bool one_input_scale);
 
+// There is at least one operand.
 Value Einsum(std::string_view equation, const std::vector<Value>& operands);
 
 }  // namespace baton::ir

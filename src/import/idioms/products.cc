@@ -1,0 +1,99 @@
+#include "import/idioms/products.h"
+
+#include <cstddef>
+
+#include "base/errors.h"
+#include "builder/arithmetic.h"
+#include "builder/movement.h"
+#include "graph/ops/convolution.h"
+#include "graph/ops/matmul.h"
+
+namespace baton::ir {
+namespace {
+
+// Whether FULLY_CONNECTED can pack them at load.
+bool AreWeights(Value matrix) {
+  return matrix.is_float() && matrix.is_constant() && matrix.rank() == 2 &&
+         matrix.outline()->elements() > 0;
+}
+
+Value Connect(Value x, Value weights, Value bias, FullyConnectedAttributes attributes) {
+  Builder& b = x.builder();
+  attributes.keep_dims = true;
+  const int64_t outputs = weights.size(0);
+  if (bias && x.outline() && x.rank() >= 2 && bias.outline() == Shape{1, outputs}) {
+    bias = Squeeze(bias, {0});
+  }
+  if (bias && bias.outline() == Shape{outputs}) {
+    return b.Emit(Op::kFullyConnected, {x, weights, bias}, attributes);
+  }
+  const Value product = b.Emit(Op::kFullyConnected, {x, weights}, attributes);
+  return bias ? product + bias : product;
+}
+
+// Both have two axes or more.
+Value MultiplyMatrices(Value a, Value b, bool transpose_b) {
+  Builder& builder = a.builder();
+  if (a.is_float()) {
+    return builder.Emit(Op::kBatchMatmul, {a, b}, BatchMatMulAttributes{false, transpose_b});
+  }
+  if (!transpose_b) b = MoveAxis(b, -1, -2);
+  if (a.size(-1) != b.size(-1) && a.size(-1) != kOpen && b.size(-1) != kOpen) {
+    return builder.Fail(InvalidArgument("the rows of its first operand have ",
+                                        Counted(a.size(-1), "element"),
+                                        ", but the columns of its second have ", b.size(-1)));
+  }
+  // The IR's products and sums take narrow integers for quantized numbers, which saturate.
+  const DataType wide = a.type() == DataType::kInt32 ? a.type() : DataType::kInt64;
+  const Value terms = Unsqueeze(Cast(a, wide), {-2}) * Unsqueeze(Cast(b, wide), {-3});
+  return Cast(Reduce(Op::kSum, terms, Shape{-1}, false), a.type());
+}
+
+// `a` may be a vector.
+Value MultiplyRows(Value a, Value b, bool transpose_b) {
+  if (a.type() != b.type()) {
+    return a.builder().Fail(InvalidArgument("its operands are ", a.type(), " and ", b.type(),
+                                            ", but must have one type"));
+  }
+  if (!a.outline() || a.rank() != 1) return MultiplyMatrices(a, b, transpose_b);
+  return Squeeze(MultiplyMatrices(Unsqueeze(a, {0}), b, transpose_b), {-2});
+}
+
+// The same real numbers, as int8.
+Value SignedWeights(Value weights) {
+  constexpr int kShift = 128;
+  Quantization table = weights.info().quantization;
+  if (table.empty()) table = {{1}, {0}};
+  for (int32_t& zero_point : table.zero_points) zero_point -= kShift;
+  const std::byte* first = weights.info().constant->data();
+  std::vector<std::byte> bytes(first, first + weights.outline()->elements());
+  for (std::byte& byte : bytes) byte ^= std::byte{kShift};
+  return weights.builder().Constant({DataType::kInt8, table}, *weights.outline(), bytes);
+}
+
+}  // namespace
+
+Value MatMul(Value a, Value b) {
+  if (AreWeights(b)) return Linear(a, Transpose(b, {1, 0}), {});
+  if (!b.outline() || b.rank() != 1) return MultiplyRows(a, b, false);
+  return Squeeze(MultiplyRows(a, Unsqueeze(b, {1}), false), {-1});
+}
+
+Value Linear(Value x, Value weights, Value bias) {
+  x.builder().Assume(weights, OfRank(2));
+  if (AreWeights(weights) && x.type() == weights.type()) return Connect(x, weights, bias, {});
+  const Value product = MultiplyRows(x, weights, true);
+  return bias ? product + bias : product;
+}
+
+Value LinearOnRoundedInput(Value x, Value weights, Value bias, bool one_input_scale) {
+  const bool is_narrow = (kByteTypes | TypeSet{DataType::kInt4}).contains(weights.type());
+  if (!is_narrow || !weights.info().constant || weights.rank() != 2) {
+    return x.builder().Fail(
+        Unimplemented("its weights must be a constant matrix of int8, uint8 or int4"));
+  }
+  if (weights.type() == DataType::kUint8) weights = SignedWeights(weights);
+  return Connect(x, weights, bias, {.asymmetric_inputs = true, .one_input_scale = one_input_scale});
+}
+
+}  // namespace baton::ir
