@@ -5,6 +5,7 @@ project(baton
   LANGUAGES C CXX)
 
 option(BATON_IMPORT_TFLITE "Read .tflite models" ON)
+option(BATON_IMPORT_ONNX "Read .onnx models" ON)
 option(BATON_BUILD_CLI "Build the baton command" ${PROJECT_IS_TOP_LEVEL})
 option(BATON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BATON_BUILD_BENCHMARKS "Build the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})

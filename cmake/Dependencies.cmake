@@ -37,6 +37,21 @@ function(baton_dependency package url)
   endwhile()
 endfunction()
 
+# baton_headers(NAME HEADER URL FOLDER): the target baton_NAME, for a library of which only headers
+# are used, and which few systems package for CMake. FOLDER is where its release keeps them.
+function(baton_headers name header url folder)
+  string(TOUPPER BATON_${name}_DIR directory)
+  find_path(${directory} ${header})
+  if(NOT ${directory})
+    message(NOTICE "The system has no ${name}; fetching its headers")
+    FetchContent_Declare(${name} URL ${url} SOURCE_SUBDIR download-only)
+    FetchContent_MakeAvailable(${name})
+    set(${directory} ${${name}_SOURCE_DIR}/${folder})
+  endif()
+  add_library(baton_${name} INTERFACE)
+  target_include_directories(baton_${name} SYSTEM INTERFACE ${${directory}})
+endfunction()
+
 find_package(Threads REQUIRED)
 baton_dependency(absl https://github.com/abseil/abseil-cpp/archive/20240722.0.tar.gz)
 baton_dependency(Eigen3 https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.bz2
@@ -48,17 +63,11 @@ if(NOT TARGET flatbuffers::flatbuffers) # Only its installed package has these n
   add_executable(flatbuffers::flatc ALIAS flatc)
 endif()
 
-# Only its header is used, and few systems package it for CMake.
-find_path(BATON_XXHASH_DIR xxhash.h)
-if(NOT BATON_XXHASH_DIR)
-  message(NOTICE "The system has no xxHash; fetching its header")
-  FetchContent_Declare(xxhash
-    URL https://github.com/Cyan4973/xxHash/archive/v0.8.2.tar.gz SOURCE_SUBDIR download-only)
-  FetchContent_MakeAvailable(xxhash)
-  set(BATON_XXHASH_DIR ${xxhash_SOURCE_DIR})
+baton_headers(xxhash xxhash.h https://github.com/Cyan4973/xxHash/archive/v0.8.2.tar.gz .)
+if(BATON_IMPORT_ONNX)
+  baton_headers(protozero protozero/pbf_reader.hpp
+    https://github.com/mapbox/protozero/archive/v1.7.1.tar.gz include)
 endif()
-add_library(baton_xxhash INTERFACE)
-target_include_directories(baton_xxhash SYSTEM INTERFACE ${BATON_XXHASH_DIR})
 
 if(BATON_BUILD_CLI)
   baton_dependency(CLI11 https://github.com/CLIUtils/CLI11/archive/v2.4.1.tar.gz)

@@ -4,11 +4,11 @@ root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 
 build_packages=(
   g++ cmake ninja-build libabsl-dev libeigen3-dev libflatbuffers-dev flatbuffers-compiler
-  libxxhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev zlib1g-dev
+  libxxhash-dev libprotozero-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev zlib1g-dev
   opencl-c-headers libvulkan-dev glslang-tools
 )
 test_packages=(
-  "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev
+  "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev libonnx-testdata
   ocl-icd-libopencl1 pocl-opencl-icd oclgrind libclblast-dev
   libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
 )

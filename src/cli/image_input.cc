@@ -1,5 +1,6 @@
 #include "cli/image_input.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "base/errors.h"
@@ -34,6 +35,18 @@ std::optional<ImageLayout> FindImageLayout(const Shape& shape) {
   if (IsChannelCount(full[3])) return ImageLayout{full[1], full[2], full[3]};
   if (IsChannelCount(full[1])) return ImageLayout{full[2], full[3], full[1], true};
   return {};
+}
+
+std::optional<Shape> ShapeForImage(const ShapeLimits& limits, int64_t height, int64_t width) {
+  const int rank = limits.most.rank();
+  if (rank != 3 && rank != 4) return {};
+  const Shape least = limits.least.Extended(4);
+  const Shape most = limits.most.Extended(4);
+  const bool channels_last = least[3] == most[3] && IsChannelCount(most[3]);
+  Shape shape = channels_last ? Shape{1, height, width, 3} : Shape{1, 3, height, width};
+  for (int axis = 0; axis < 4; ++axis)
+    shape[axis] = std::clamp(shape[axis], least[axis], most[axis]);
+  return Shape(shape.dims().last(rank));
 }
 
 Status StoreImage(const Image& image, const ImageLayout& layout, const Normalization& normalization,

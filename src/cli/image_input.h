@@ -6,6 +6,7 @@
 
 #include "baton/status.h"
 #include "cli/image.h"
+#include "graph/graph.h"
 #include "graph/shape.h"
 #include "inspect/elements.h"
 
@@ -36,6 +37,10 @@ struct ImageLayout {
 
 // For [H,W], or for [H,W,C] or [C,H,W] after an optional batch of one. Channels last wins a tie.
 std::optional<ImageLayout> FindImageLayout(const Shape& shape);
+
+// The shape in which an input with these limits takes an image of this size. It is the image's own
+// as far as they allow, in colour and channels first where they leave the choice.
+std::optional<Shape> ShapeForImage(const ShapeLimits& limits, int64_t height, int64_t width);
 
 // Resamples, normalizes and quantizes `image` into `elements`, which `layout` describes.
 Status StoreImage(const Image& image, const ImageLayout& layout, const Normalization& normalization,

@@ -20,6 +20,7 @@
 #include "cli/formats/wav.h"
 #include "inspect/elements.h"
 #include "inspect/seeded_data.h"
+#include "runtime/interpreter_impl.h"
 
 namespace baton::cli {
 namespace {
@@ -120,6 +121,15 @@ Result<std::variant<Array, Image>> ReadContent(const std::string& path, const Te
                        Counted(file.size(), "byte"), " instead of ", bytes));
 }
 
+// A height or a width that the model leaves open is the image's.
+Shape ShapeToHold(const Interpreter& interpreter, int input, const Image& image) {
+  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
+  const Shape current(interpreter.input(input).shape());
+  const ShapeLimits* limits = graph.tensors[graph.inputs[input]].limits.get();
+  return limits != nullptr ? ShapeForImage(*limits, image.height(), image.width()).value_or(current)
+                           : current;
+}
+
 // All at once, because a model may refuse one new shape without the others.
 Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files,
                    const Console& console) {
@@ -129,12 +139,14 @@ Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files
   for (const auto& [input, path, content] : files) {
     const Tensor tensor = interpreter.input(input);
     const auto* array = std::get_if<Array>(&content);
-    if (array == nullptr || array->shape == Shape(tensor.shape())) continue;
-    shapes.push_back({input, {array->shape.begin(), array->shape.end()}});
+    const Shape shape =
+        array != nullptr ? array->shape : ShapeToHold(interpreter, input, std::get<Image>(content));
+    if (shape == Shape(tensor.shape())) continue;
+    shapes.push_back({input, {shape.begin(), shape.end()}});
     const std::string name = InputName(interpreter, input);
-    mismatches +=
-        Text(name, ": ", Mismatch(tensor, path, TypeAndShapeOf(*array)).message(), ";\n  ");
-    changes.push_back(Text(name, " from ", tensor.shape(), " to ", array->shape));
+    mismatches += Text(name, ": ",
+                       Mismatch(tensor, path, Text(tensor.type(), " ", shape)).message(), ";\n  ");
+    changes.push_back(Text(name, " from ", tensor.shape(), " to ", shape));
   }
   if (shapes.empty()) {
     // Inputs have no memory for their files while their declared shapes fail.

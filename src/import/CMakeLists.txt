@@ -50,3 +50,36 @@ if(BATON_IMPORT_TFLITE)
   target_compile_definitions(baton_import PRIVATE BATON_IMPORT_TFLITE)
   target_link_libraries(baton_import PRIVATE baton_schema_tflite)
 endif()
+
+if(BATON_IMPORT_ONNX)
+  target_sources(baton_import PRIVATE
+    onnx/call.cc
+    onnx/importer.cc
+    onnx/messages.cc
+    onnx/operators.cc
+    onnx/operators/attention.cc
+    onnx/operators/common.cc
+    onnx/operators/control_flow.cc
+    onnx/operators/detection.cc
+    onnx/operators/elementwise.cc
+    onnx/operators/generating.cc
+    onnx/operators/indexing.cc
+    onnx/operators/integer.cc
+    onnx/operators/losses.cc
+    onnx/operators/normalization.cc
+    onnx/operators/products.cc
+    onnx/operators/quantized.cc
+    onnx/operators/recurrent.cc
+    onnx/operators/reduction.cc
+    onnx/operators/resampling.cc
+    onnx/operators/sequences.cc
+    onnx/operators/shapes.cc
+    onnx/operators/signal.cc
+    onnx/operators/windows.cc
+    onnx/scope.cc
+    onnx/subgraphs.cc
+    onnx/tensors.cc
+    onnx/translation.cc)
+  target_compile_definitions(baton_import PRIVATE BATON_IMPORT_ONNX)
+  target_link_libraries(baton_import PRIVATE baton_protozero)
+endif()

@@ -38,12 +38,18 @@ bool HasIdentifier(std::string_view content, std::string_view identifier) {
          content.substr(kIdentifierOffset).starts_with(identifier);
 }
 
-// ONNX has no magic number, but its writers start with field 1, a small version, and go on with
-// the producer, domain, model version, description or graph.
+// ONNX has no magic number, but nearly all its writers start with field 1, a small version, and go
+// on with the producer, domain, model version, description, graph, opsets or metadata.
 bool LooksLikeOnnx(std::string_view content) {
-  constexpr std::string_view kSecondTags = "\x12\x1a\x22\x28\x32\x3a";
-  return content.size() >= kHeaderBytes && content[0] == 0x08 && content[1] > 0 &&
-         content[1] < 0x20 && kSecondTags.find(content[2]) != std::string_view::npos;
+  constexpr std::string_view kSecondTags = "\x12\x1a\x22\x28\x32\x3a\x42\x72";
+  if (content.size() >= kHeaderBytes && content[0] == 0x08 && content[1] > 0 && content[1] < 0x20 &&
+      kSecondTags.find(content[2]) != std::string_view::npos) {
+    return true;
+  }
+#ifdef BATON_IMPORT_ONNX
+  return onnx::IsWholeModel(content);
+#endif
+  return false;
 }
 
 bool LooksLikeHtml(std::string_view content) {

@@ -52,6 +52,14 @@ TEST(Resample, InterpolatesBetweenCentresWhenEnlarging) {
               ElementsAre(0, 20, 40, 50, 40, 30, 150, 80, 10, 200, 100, 0));
 }
 
+TEST(ImageInput, GivesOpenDimensionsTheImagesOwnSizes) {
+  constexpr int64_t kAny = kMaxDimension;
+  EXPECT_EQ(ShapeForImage({{0, 3, 0, 0}, {kAny, 3, kAny, kAny}}, 20, 30), (Shape{1, 3, 20, 30}));
+  EXPECT_EQ(ShapeForImage({{0, 0, 0, 0}, {kAny, kAny, kAny, kAny}}, 20, 30), (Shape{1, 3, 20, 30}));
+  EXPECT_EQ(ShapeForImage({{0, 0, 1}, {kAny, 25, 1}}, 20, 30), (Shape{20, 25, 1}));
+  EXPECT_EQ(ShapeForImage({{1, 3, 8, 8}, {1, 3, 8, 8}}, 20, 30), (Shape{1, 3, 8, 8}));
+}
+
 TEST(ImageInput, FindsTheLayoutOfAShape) {
   EXPECT_EQ(FindImageLayout({1, 5, 6, 3}), (ImageLayout{5, 6, 3}));
   EXPECT_EQ(FindImageLayout({1, 3, 5, 6}), (ImageLayout{5, 6, 3, true}));

@@ -1,0 +1,31 @@
+#include "import/onnx/importer.h"
+
+#include <utility>
+
+#include "base/as_text.h"
+#include "base/errors.h"
+#include "import/onnx/messages.h"
+#include "import/onnx/operators.h"
+#include "import/onnx/translation.h"
+
+namespace baton::onnx {
+
+bool IsWholeModel(std::string_view content) {
+  const Result<ModelProto> model = ParseModel(content);
+  return model.ok() && model->graph && !model->graph->outputs.empty();
+}
+
+Result<Module> Import(const SharedBytes& file, const ModelOptions& /*options*/,
+                      SideFiles& side_files) {
+  BATON_ASSIGN_OR_RETURN(const ModelProto model, ParseModel(AsText(file.span())));
+  if (!model.graph) return InvalidArgument("the model has no graph");
+  BATON_RETURN_IF_ERROR(CheckOperators(model));
+
+  // The main graph is the first, though it is finished after those that it calls.
+  Source source = {model, file, side_files, std::vector<Graph>(1)};
+  BATON_ASSIGN_OR_RETURN(Graph main, Translation(source).Finish());
+  source.graphs.front() = std::move(main);
+  return Module{.graphs = std::move(source.graphs), .is_traced = true};
+}
+
+}  // namespace baton::onnx

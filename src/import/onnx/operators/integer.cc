@@ -1,0 +1,234 @@
+// Dynamic quantization, and the products of integers that go with it.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "builder/quantization.h"
+#include "import/idioms/products.h"
+#include "import/idioms/quantizing.h"
+#include "import/onnx/operators.h"
+#include "import/onnx/operators/common.h"
+
+namespace baton::onnx {
+namespace {
+
+// The bytes, their scale and their zero point, for a range that spans x and 0.
+std::vector<Value> QuantizeByOwnRange(Value x) {
+  const Value least = Minimum(Reduce(Op::kReduceMin, Flat(x), Shape{0}, false), 0);
+  const Value most = Maximum(Reduce(Op::kReduceMax, Flat(x), Shape{0}, false), 0);
+  const Value scale = Select(Equal(least, most), 1, (most - least) / 255);
+  const Value zero_point =
+      Cast(Apply(Op::kRound, Clip(-least / scale, {0, 255})), DataType::kUint8);
+  return {QuantizeLinear(x, {scale, zero_point}, DataType::kUint8), scale, zero_point};
+}
+
+// An operand of a product as int8, and its zero point as int32, both moved by as much.
+struct SignedBytes {
+  Value bytes;
+  Value zero_point;
+};
+
+SignedBytes AsSigned(Value x, Value zero_point) {
+  ir::Builder& b = x.builder();
+  if (!kByteTypes.contains(x.type())) {
+    b.Fail(InvalidArgument("it multiplies ", x.type(), ", but takes ", kByteTypes));
+  }
+  const Value wide =
+      zero_point ? Cast(zero_point, DataType::kInt32) : Scalar(b, 0, DataType::kInt32);
+  if (x.type() == DataType::kInt8) return {x, wide};
+  return {Cast(Cast(x, DataType::kInt16) - 128, DataType::kInt8), wide - 128};
+}
+
+// The sums of (a - its zero point) * (b - its zero point), multiplied out so that the product
+// itself is of bytes.
+Value IntegerProduct(Value a, Value b, Value a_zero_point, Value b_zero_point) {
+  if (a.rank() == 1)
+    return Squeeze(IntegerProduct(Unsqueeze(a, {0}), b, a_zero_point, b_zero_point),
+                   {b.rank() == 1 ? -1 : -2});
+  if (b.rank() == 1)
+    return Squeeze(IntegerProduct(a, Unsqueeze(b, {1}), a_zero_point, b_zero_point), {-1});
+  // A vector of them has one for each row.
+  if (a_zero_point && a_zero_point.rank() == 1) a_zero_point = Unsqueeze(a_zero_point, {1});
+  const SignedBytes left = AsSigned(a, a_zero_point);
+  const SignedBytes right = AsSigned(b, b_zero_point);
+  const Quantization unit = {{1}, {0}};
+  const Value raw =
+      a.builder().Emit(Op::kBatchMatmul, {Relabel(left.bytes, unit), Relabel(right.bytes, unit)},
+                       {}, {DataType::kInt32});
+  const auto sums = [](Value bytes, int64_t axis) {
+    return Reduce(Op::kSum, Cast(bytes, DataType::kInt32), Shape{axis}, true);
+  };
+  const Value depth = AsScalar(Cast(Dim(b, -2), DataType::kInt32));
+  return raw - right.zero_point * sums(left.bytes, -1) -
+         left.zero_point * (sums(right.bytes, -2) - right.zero_point * depth);
+}
+
+// Floats add integers exactly up to 2^24, so the input is convolved in digits that keep below that.
+Value ConvInteger(Call& n) {
+  const auto centred = [&](int index, int rank) {
+    const Value zero_point = n.optional(index + 2);
+    const Value x = AsFloat(n.input(index));
+    return zero_point ? x - AlongAxis(AsFloat(zero_point), 0, rank) : x;
+  };
+  const int rank = n.input(1).rank();
+  const Value filter = centred(1, rank);
+  const Value norms = Reduce(Op::kSum, Apply(Op::kAbs, filter), AxesFrom(filter, 1), false);
+  std::optional<double> gain = Reduce(Op::kReduceMax, norms, Shape{0}, false).Scalar();
+  if (!gain) {
+    gain = 255;
+    for (int axis = 1; axis < rank; ++axis) *gain *= static_cast<double>(filter.FixedSize(axis));
+  }
+  const double base = std::exp2(std::floor(std::log2(0x1p24 / std::clamp(*gain, 1.0, 0x1p24))));
+  if (!(base >= 2)) return n.Lacks("integer convolutions with so many weights for one output");
+
+  Value rest = centred(0, 1);
+  Value sum = Scalar(n.builder(), 0, DataType::kInt32);
+  for (int64_t unit = 1; unit < 256; unit *= static_cast<int64_t>(base)) {
+    const bool is_last = static_cast<double>(unit) * base >= 256;
+    const Value digit = is_last ? rest : Combine(Op::kFloorMod, rest, base);
+    sum = sum + Cast(ConvOf(n, digit, filter, {}), DataType::kInt32) * unit;
+    if (!is_last) rest = (rest - digit) / base;
+  }
+  return sum;
+}
+
+// x, rounded to its own range, times the real values of constant [inputs, outputs] weights. It is
+// absent unless everything about the weights is constant.
+Value DynamicLinear(Value x, Value weights, Value scale, Value zero_point, Value bias) {
+  if (!weights.info().constant || weights.rank() != 2 || !kByteTypes.contains(weights.type()) ||
+      x.type() != DataType::kFloat32 || !x.outline() || x.rank() == 0) {
+    return {};
+  }
+  const auto fits = [&](Value v) {
+    return v.is_constant() && v.rank() <= 1 &&
+           (v.outline()->elements() == 1 || v.size(0) == weights.size(1));
+  };
+  if (!fits(scale) || (zero_point && !fits(zero_point))) return {};
+  const Value real = DequantizeLinear(weights, {scale, zero_point, 1});
+  if (!real.made_by(Op::kDequantize) || !real.is_constant()) return {};
+  return LinearOnRoundedInput(x, Transpose(real.operand(0), {1, 0}), bias, true);
+}
+
+Value ScaledProduct(Value sums, Value scales, Value bias) {
+  const Value product = AsFloat(sums) * scales;
+  return bias ? product + bias : product;
+}
+
+Value DynamicQuantizeMatMul(Call& n) {
+  const Value x = n.input(0);
+  if (const Value fused = DynamicLinear(x, n.input(1), n.input(2), n.optional(3), n.optional(4)))
+    return fused;
+  const std::vector<Value> rounded = QuantizeByOwnRange(x);
+  return ScaledProduct(IntegerProduct(rounded[0], n.input(1), rounded[2], n.optional(3)),
+                       rounded[1] * n.input(2), n.optional(4));
+}
+
+Value MatMulIntegerToFloat(Call& n) {
+  return ScaledProduct(IntegerProduct(n.input(0), n.input(1), n.optional(4), n.optional(5)),
+                       n.input(2) * n.input(3), n.optional(6));
+}
+
+// The numbers of `bits` bits in each byte of [rows, ...], from the low end, as a matrix.
+Value Unpacked(Value bytes, int64_t rows, int64_t bits) {
+  const Value matrix = Reshape(bytes, {rows, -1});
+  if (bits == 8) return matrix;
+  std::vector<Value> fields;
+  for (int64_t shift = 0; shift < 8; shift += bits) {
+    fields.push_back(
+        Combine(Op::kStablehloAnd, Combine(Op::kRightShift, matrix, shift), (1 << bits) - 1));
+  }
+  return Reshape(Stack(fields, 2), {rows, -1});
+}
+
+// (input, packed weights, scales, zero points, groups, bias). The weights are [N, K], in blocks.
+Value MatMulNBits(Call& n) {
+  n.Ignore({"accuracy_level"});  // It allows less precision than float32, and never needs it.
+  const int64_t outputs = n.Int("N");
+  const int64_t bits = n.Int("bits", 4);
+  if (bits != 2 && bits != 4 && bits != 8) return n.Lacks("weights of ", bits, " bits");
+  const Value scale = Reshape(n.input(2), {outputs, -1});
+  Value zero_point = n.optional(3);
+  if (zero_point && zero_point.is_float()) return n.Lacks("zero points that are not integers");
+  zero_point = zero_point ? Slice(Unpacked(zero_point, outputs, bits), {{1, 0, Dim(scale, 1)}})
+                          : Fill(ShapeOf(scale), 1 << (bits - 1), DataType::kUint8);
+  const Value weights = DequantizeLinear(Unpacked(n.input(1), outputs, bits),
+                                         {scale, zero_point, 1, n.Int("block_size")});
+  const int64_t depth = n.Int("K");
+  return Linear(n.input(0), weights.size(1) == depth ? weights : Slice(weights, {{1, 0, depth}}),
+                n.optional(5));
+}
+
+constexpr Operator kIntegerOperators[] = {
+    {"ConvInteger", ConvInteger},
+    {"DynamicQuantizeLinear", [](Call& n) { return n.SetAll(QuantizeByOwnRange(n.input(0))); }},
+    {"MatMulInteger",
+     [](Call& n) { return IntegerProduct(n.input(0), n.input(1), n.optional(2), n.optional(3)); }},
+    {"DynamicQuantizeMatMul", DynamicQuantizeMatMul, 1, kMicrosoft},
+    {"MatMulIntegerToFloat", MatMulIntegerToFloat, 1, kMicrosoft},
+    {"MatMulNBits", MatMulNBits, 1, kMicrosoft},
+};
+
+// Follows a node's inputs back to the nodes that wrote them.
+class Ancestry {
+ public:
+  explicit Ancestry(Scope& scope) : scope_(scope) {}
+
+  // Null unless a standard `op` wrote this input of `node`, which may itself be null.
+  const NodeProto* Writer(const NodeProto* node, size_t input, std::string_view op) {
+    const Scope::Binding* binding = scope_.FindOwn(Input(node, input));
+    if (binding == nullptr || binding->producer == nullptr ||
+        binding->producer->op != OperatorId{{}, op})
+      return nullptr;
+    positions_[binding->producer] = binding->position;
+    return binding->producer;
+  }
+
+  static std::string_view Input(const NodeProto* node, size_t input) {
+    return node != nullptr && input < node->inputs.size() ? node->inputs[input] : "";
+  }
+
+  int position(const NodeProto* node) const { return positions_.at(node); }
+
+ private:
+  Scope& scope_;
+  std::map<const NodeProto*, int> positions_;
+};
+
+}  // namespace
+
+// Cast(MatMulInteger(bytes, weights, zero point, ...)) * (scale * the weights' scale), where one
+// DynamicQuantizeLinear gives the bytes, the scale and the zero point.
+Value FuseDynamicProduct(Call& n) {
+  Scope& scope = n.scope();
+  Ancestry ancestry(scope);
+  const size_t side = ancestry.Writer(&n.node(), 0, "Cast") != nullptr ? 0 : 1;
+  const NodeProto* cast = ancestry.Writer(&n.node(), side, "Cast");
+  const NodeProto* scales = ancestry.Writer(&n.node(), 1 - side, "Mul");
+  const NodeProto* product = ancestry.Writer(cast, 0, "MatMulInteger");
+  const NodeProto* rounding = ancestry.Writer(product, 0, "DynamicQuantizeLinear");
+  if (!n.ok() || scales == nullptr || rounding == nullptr || rounding->outputs.size() != 3)
+    return {};
+  const std::vector<std::string_view>& rounded = rounding->outputs;
+  const size_t own_scale = scales->inputs[0] == rounded[1] ? 0 : 1;
+  if (product->inputs[0] != rounded[0] || scales->inputs[own_scale] != rounded[1] ||
+      rounded[2].empty() || Ancestry::Input(product, 2) != rounded[2]) {
+    return {};
+  }
+  const auto tensor = [&](const NodeProto* node, size_t input) {
+    return scope.Find(Ancestry::Input(node, input)).tensor;
+  };
+  if (!tensor(product, 1).is_constant() || !tensor(scales, 1 - own_scale).is_constant()) return {};
+  if (!scope.is_inlined()) {
+    n.builder().set_origins({ancestry.position(product), ancestry.position(rounding),
+                             ancestry.position(cast), ancestry.position(scales), n.position()});
+  }
+  return DynamicLinear(tensor(rounding, 0), tensor(product, 1), tensor(scales, 1 - own_scale),
+                       tensor(product, 3), {});
+}
+
+std::span<const Operator> IntegerOperators() { return kIntegerOperators; }
+
+}  // namespace baton::onnx
