@@ -52,7 +52,8 @@ Value BitShift(Call& n) {
   if (n.input(0).type() == DataType::kUint64) return n.Lacks("shifts of uint64");
   const Op op =
       n.Choice<Op>("direction", {{"LEFT", Op::kStablehloShiftLeft}, {"RIGHT", Op::kRightShift}});
-  return Combine(op, n.input(0), n.input(1));
+  // A negative count shifts every bit out.
+  return Combine(op, n.input(0), Select(Less(n.input(1), 0), 64, n.input(1)));
 }
 
 Value Where(Call& n) { return Select(n.input(0), n.input(1), n.input(2)); }

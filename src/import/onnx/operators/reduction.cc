@@ -2,6 +2,7 @@
 
 #include "graph/ops/reduction.h"
 
+#include <algorithm>
 #include <cfloat>
 
 #include "import/idioms/indexing.h"
@@ -50,6 +51,17 @@ class Reducer {
 template <Op kOp>
 Value ReduceBy(Call& n) {
   return Reducer(n, kOp == Op::kSum ? 13 : 18)(kOp, n.input(0));
+}
+
+template <Op kOp>
+Value ReduceToExtreme(Call& n) {
+  const Value x = n.input(0);
+  // Rounded to float32, it would equal none of the elements.
+  if (x.type() == DataType::kFloat64) return n.Lacks("this operator on float64");
+  const Value extreme = ReduceBy<kOp>(n);
+  // The IR gives the largest finite magnitude for no elements, and ONNX an infinity.
+  const bool is_empty = x.is_float() && x.outline() && std::ranges::count(*x.outline(), 0) > 0;
+  return is_empty ? extreme * 2 : extreme;
 }
 
 Value SumOf(Call& n, Op term) { return Reducer(n)(Op::kSum, Apply(term, n.input(0))); }
@@ -122,9 +134,9 @@ constexpr Operator kReductionOperators[] = {
     {"ReduceL2", [](Call& n) { return InFloats(Op::kSqrt, SumOf(n, Op::kSquare)); }},
     {"ReduceLogSum", [](Call& n) { return InFloats(Op::kLog, Reducer(n)(Op::kSum, n.input(0))); }},
     {"ReduceLogSumExp", ReduceLogSumExp},
-    {"ReduceMax", ReduceBy<Op::kReduceMax>},
+    {"ReduceMax", ReduceToExtreme<Op::kReduceMax>},
     {"ReduceMean", ReduceBy<Op::kMean>},
-    {"ReduceMin", ReduceBy<Op::kReduceMin>},
+    {"ReduceMin", ReduceToExtreme<Op::kReduceMin>},
     {"ReduceProd", ReduceBy<Op::kReduceProd>},
     {"ReduceSum", ReduceBy<Op::kSum>},
     {"ReduceSumSquare", [](Call& n) { return SumOf(n, Op::kSquare); }},
