@@ -4,6 +4,7 @@ project(baton
   DESCRIPTION "An embeddable inference runtime with pluggable delegates"
   LANGUAGES C CXX)
 
+option(BATON_IMPORT_EXECUTORCH "Read ExecuTorch .pte programs" ON)
 option(BATON_IMPORT_TFLITE "Read .tflite models" ON)
 option(BATON_IMPORT_ONNX "Read .onnx models" ON)
 option(BATON_BUILD_CLI "Build the baton command" ${PROJECT_IS_TOP_LEVEL})

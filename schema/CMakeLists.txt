@@ -21,5 +21,6 @@ function(baton_schemas group)
 endfunction()
 
 baton_schemas(cache NAMES cache_entry compiled_file)
+baton_schemas(executorch NAMES executorch)
 baton_schemas(tflite NAMES tflite tflite_metadata FLAGS --gen-object-api --reflect-names)
 baton_schemas(xnnpack NAMES xnnpack)

@@ -16,12 +16,35 @@ target_sources(baton_import PRIVATE
   idioms/taps.cc)
 if(BATON_IMPORT_EXECUTORCH)
   target_sources(baton_import PRIVATE
+    executorch/file.cc
+    executorch/frame.cc
+    executorch/importer.cc
+    executorch/lowering.cc
+    executorch/method.cc
+    executorch/operators/call.cc
+    executorch/operators/common.cc
+    executorch/operators/creation.cc
+    executorch/operators/elementwise.cc
+    executorch/operators/indexing.cc
+    executorch/operators/movement.cc
+    executorch/operators/normalization.cc
+    executorch/operators/numbers.cc
+    executorch/operators/operator.cc
+    executorch/operators/products.cc
+    executorch/operators/quantized.cc
+    executorch/operators/reductions.cc
+    executorch/operators/resampling.cc
+    executorch/operators/windows.cc
+    executorch/scope.cc
+    executorch/slots.cc
+    executorch/trace.cc
     executorch/xnnpack/file.cc
     executorch/xnnpack/layers.cc
     executorch/xnnpack/nodes.cc
     executorch/xnnpack/payload.cc
     executorch/xnnpack/tensors.cc)
-  target_link_libraries(baton_import PRIVATE baton_schema_xnnpack)
+  target_compile_definitions(baton_import PRIVATE BATON_IMPORT_EXECUTORCH)
+  target_link_libraries(baton_import PRIVATE baton_schema_executorch baton_schema_xnnpack)
 endif()
 
 if(BATON_IMPORT_TFLITE)

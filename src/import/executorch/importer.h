@@ -9,6 +9,6 @@
 namespace baton::executorch {
 
 // Reads a .pte file. An error does not name it.
-Result<Module> Import(const SharedBytes& file, const ModelOptions& options, SideFiles& side_files);
+Result<Module> Import(const SharedBytes& bytes, const ModelOptions& options, SideFiles& side_files);
 
 }  // namespace baton::executorch

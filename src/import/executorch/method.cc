@@ -1,0 +1,173 @@
+#include "import/executorch/method.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "import/executorch/file.h"
+#include "import/executorch/operators/operator.h"
+#include "import/executorch/slots.h"
+
+namespace baton::executorch {
+namespace {
+
+// Where `share_mutable_buffers` puts them. No other plan that ExecuTorch ships has this arena.
+constexpr int64_t kSharedArena = 2;
+// No operator or backend has a name this long.
+constexpr size_t kLongestName = 128;
+
+// As Python spells it: "aten.addmm.out".
+std::string NameOf(const wire::Operator& op) {
+  std::string name(TextOf(op.name()).substr(0, kLongestName));
+  if (const size_t colons = name.find("::"); colons != std::string::npos) {
+    name.replace(colons, 2, ".");
+  }
+  const std::string_view overload = TextOf(op.overload()).substr(0, kLongestName);
+  return Text(name, ".", overload.empty() ? "default" : overload);
+}
+
+Status CheckBackends(const wire::Program& program) {
+  std::set<std::string_view> backends;
+  for (const wire::Method* method : ItemsOf(program.methods())) {
+    for (const wire::Delegate* delegate : ItemsOf(method->delegates())) {
+      backends.insert(TextOf(delegate->backend()).substr(0, kLongestName));
+    }
+  }
+  backends.erase(kXnnpackBackend);
+  if (backends.empty()) return {};
+  std::string list;
+  for (std::string_view name : backends) list += Text(list.empty() ? "" : " and ", Printable(name));
+  return Unimplemented("the program is lowered to ", list,
+                       ", whose code only that backend can run; export it again with "
+                       "to_edge(program).to_executorch(), or with no partitioner but "
+                       "XnnpackPartitioner, and choose the device with a delegate of Baton's");
+}
+
+Status CheckOperators(const wire::Program& program) {
+  std::map<std::string, int> lacking;
+  for (const wire::Method* method : ItemsOf(program.methods())) {
+    for (const wire::Chain* chain : ItemsOf(method->chains())) {
+      for (const wire::Instruction* instruction : ItemsOf(chain->instructions())) {
+        const wire::KernelCall* call = instruction->action_as_KernelCall();
+        if (call == nullptr) continue;
+        BATON_ASSIGN_OR_RETURN(const wire::Operator* op,
+                               FindItem(method->operators(), call->operator_index(), "operator"));
+        if (FindOperator(NameOf(*op)) == nullptr) ++lacking[NameOf(*op)];
+      }
+    }
+  }
+  if (lacking.empty()) return {};
+  std::string list;
+  for (const auto& [name, count] : lacking) {
+    list += Text(list.empty() ? "" : ", ", Printable(name), " (", Counted(count, "node"), ")");
+  }
+  return Unimplemented("the model uses ", Counted(std::ssize(lacking), "operator"),
+                       " that Baton lacks: ", list);
+}
+
+class InstructionReader {
+ public:
+  InstructionReader(File& file, const wire::Method& method, const std::vector<Slot>& slots)
+      : file_(file), method_(method), slots_(slots) {}
+
+  Result<Instruction> Read(const wire::Instruction& source) {
+    if (const wire::KernelCall* call = source.action_as_KernelCall()) return ReadKernel(*call);
+    if (const wire::DelegateCall* call = source.action_as_DelegateCall()) {
+      return ReadDelegate(*call);
+    }
+    if (const wire::Move* move = source.action_as_Move()) {
+      return Connect({Instruction::Kind::kMove}, {move->from(), move->to()}, 1);
+    }
+    if (const wire::JumpIfFalse* jump = source.action_as_JumpIfFalse()) {
+      return Connect({.kind = Instruction::Kind::kJumpIfFalse, .destination = jump->destination()},
+                     {jump->condition()}, 1);
+    }
+    if (source.action_type() == wire::Action::Free) return Instruction();
+    return InvalidArgument("it is of no kind that Baton knows");
+  }
+
+  // Checks that the slots exist, and counts them against the file's allowance.
+  Status Check(const std::vector<SlotId>& ids) {
+    for (SlotId id : ids) {
+      BATON_RETURN_IF_ERROR(FindItem(method_.slots(), id, "value").status());
+      const auto* list = std::get_if<std::vector<SlotId>>(&slots_[id]);
+      BATON_RETURN_IF_ERROR(file_.Spend(sizeof(Slot) * (list != nullptr ? list->size() : 1)));
+    }
+    return {};
+  }
+
+ private:
+  // A call lists the operator's arguments, then any `out` arguments, and last what it returns.
+  Result<Instruction> ReadKernel(const wire::KernelCall& call) {
+    const Operator* op = FindOperator(NameOf(*ItemOf(*method_.operators(), call.operator_index())));
+    std::vector<SlotId> ids = ItemsOf(call.slots());
+    if (std::ssize(ids) > op->arguments + 1) ids.pop_back();
+    return Connect({.kind = Instruction::Kind::kKernel, .op = op}, ids, op->arguments);
+  }
+
+  Result<Instruction> ReadDelegate(const wire::DelegateCall& call) {
+    BATON_ASSIGN_OR_RETURN(const wire::Delegate* delegate,
+                           FindItem(method_.delegates(), call.delegate_index(), "delegate"));
+    BATON_ASSIGN_OR_RETURN(const SharedBytes payload, file_.FindPayload(*delegate));
+    BATON_ASSIGN_OR_RETURN(const int inputs, xnnpack::CountInputs(payload));
+    return Connect({.kind = Instruction::Kind::kDelegate, .payload = payload},
+                   ItemsOf(call.slots()), inputs);
+  }
+
+  // The first `inputs` of `ids` are read, and the rest are written.
+  Result<Instruction> Connect(Instruction instruction, const std::vector<SlotId>& ids, int inputs) {
+    BATON_RETURN_IF_ERROR(Check(ids));
+    if (std::ssize(ids) < inputs) {
+      return InvalidArgument("it has ", Counted(std::ssize(ids), "argument"), ", but takes ",
+                             Counted(inputs, "input"));
+    }
+    instruction.inputs.assign(ids.begin(), ids.begin() + inputs);
+    for (SlotId id : std::span(ids).subspan(inputs)) {
+      const auto* list = std::get_if<std::vector<SlotId>>(&slots_[id]);
+      for (SlotId item : list != nullptr ? *list : std::vector{id}) {
+        if (item == kNoSlot) return InvalidArgument("one of its outputs is None");
+        instruction.outputs.push_back(item);
+      }
+    }
+    return instruction;
+  }
+
+  File& file_;
+  const wire::Method& method_;
+  const std::vector<Slot>& slots_;
+};
+
+}  // namespace
+
+Status CheckSupport(const File& file) {
+  BATON_RETURN_IF_ERROR(CheckBackends(file.program()));
+  return CheckOperators(file.program());
+}
+
+Result<Method> ReadMethod(File& file, const wire::Method& source) {
+  Method method = {.name = std::string(TextOf(source.name())),
+                   .inputs = ItemsOf(source.inputs()),
+                   .outputs = ItemsOf(source.outputs())};
+  BATON_RETURN_IF_ERROR(file.Spend(std::ssize(method.name)));
+  if (CountOf(source.arena_sizes()) == kSharedArena + 1) method.shared_arena = kSharedArena;
+  BATON_ASSIGN_OR_RETURN(method.slots, ReadSlots(file, source));
+  InstructionReader reader(file, source, method.slots);
+  BATON_RETURN_IF_ERROR(Within("its inputs", reader.Check(method.inputs)));
+  BATON_RETURN_IF_ERROR(Within("its outputs", reader.Check(method.outputs)));
+  if (CountOf(source.chains()) != 1) {
+    return Unimplemented("it has ", Counted(CountOf(source.chains()), "chain"),
+                         " of instructions, but Baton runs one");
+  }
+  for (const wire::Instruction* entry : ItemsOf(ItemOf(*source.chains(), 0)->instructions())) {
+    Result<Instruction> instruction = reader.Read(*entry);
+    if (!instruction.ok()) {
+      return Within(Text("instruction ", method.instructions.size()), instruction.status());
+    }
+    method.instructions.push_back(*std::move(instruction));
+  }
+  return method;
+}
+
+}  // namespace baton::executorch

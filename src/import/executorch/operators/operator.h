@@ -1,0 +1,87 @@
+// The operators of ExecuTorch programs. Each is a plain function, whose parameters are the
+// operator's arguments in the order of its schema, without the `out` ones:
+//
+//   Value Add(Promoted x, Promoted y, Promoted alpha) { return x + y * alpha; }
+//   Row<Add>("aten.add.out")
+//
+// call.h lists the types that a parameter may have, and a Call& may come first. The function gives
+// a Value, or a vector with one for each output.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "import/executorch/operators/call.h"
+
+namespace baton::executorch {
+
+// What an operator does to memory.
+enum class Effect {
+  kWrites,       // Its outputs.
+  kChangesSelf,  // Its first argument too.
+  kViews,        // Nothing: its output lies where its first argument does.
+};
+
+struct Operator {
+  std::string_view name;
+  int arguments;
+  std::vector<Value> (*lower)(Call& call);
+  Effect effect;
+};
+
+// The view that a program implies by giving two tensors one place: (tensor, sizes).
+inline constexpr std::string_view kStaticView = "memory.view";
+
+// Null if Baton lacks it.
+const Operator* FindOperator(std::string_view name);
+
+std::span<const Operator> CreationOperators();
+std::span<const Operator> ElementwiseOperators();
+std::span<const Operator> IndexingOperators();
+std::span<const Operator> MovementOperators();
+std::span<const Operator> NormalizationOperators();
+std::span<const Operator> NumberOperators();
+std::span<const Operator> ProductOperators();
+std::span<const Operator> QuantizedOperators();
+std::span<const Operator> ReductionOperators();
+std::span<const Operator> ResamplingOperators();
+std::span<const Operator> WindowOperators();
+
+// How a function is called: `kTakesCall` says whether a Call& comes before the `Parameters`.
+template <bool kTakesCall, typename... Parameters>
+struct Binding {
+  static constexpr int kArguments = sizeof...(Parameters);
+
+  template <typename Function>
+  static std::vector<Value> Invoke(Function function, Call& call) {
+    [[maybe_unused]] int next = 0;
+    std::tuple<Parameters...> arguments{call.Get<Parameters>(next++)...};
+    if (!call.builder().ok()) return {};
+    const auto apply = [&](Parameters&... values) -> std::vector<Value> {
+      if constexpr (kTakesCall) {
+        return {function(call, values...)};
+      } else {
+        return {function(values...)};
+      }
+    };
+    return std::apply(apply, arguments);
+  }
+};
+
+template <typename Returned, typename... Parameters>
+Binding<false, std::remove_cvref_t<Parameters>...> BindingOf(Returned (*)(Parameters...));
+template <typename Returned, typename... Parameters>
+Binding<true, std::remove_cvref_t<Parameters>...> BindingOf(Returned (*)(Call&, Parameters...));
+
+template <auto kFunction>
+constexpr Operator Row(std::string_view name, Effect effect = Effect::kWrites) {
+  using Bound = decltype(BindingOf(kFunction));
+  return {name, Bound::kArguments, [](Call& call) { return Bound::Invoke(kFunction, call); },
+          effect};
+}
+
+}  // namespace baton::executorch
