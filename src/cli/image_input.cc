@@ -10,6 +10,15 @@ namespace {
 
 bool IsChannelCount(int64_t size) { return size == 1 || size == 3 || size == 4; }
 
+// For limits of rank 3 or 4.
+bool AsksForChannelsLast(const ShapeLimits& limits) {
+  const auto holds_channels = [&](int from_back) {
+    const int axis = limits.most.rank() - from_back;
+    return limits.least[axis] == limits.most[axis] && IsChannelCount(limits.most[axis]);
+  };
+  return holds_channels(1) && !holds_channels(3);
+}
+
 Result<std::vector<double>> ForEachChannel(std::string_view flag, const std::vector<double>& values,
                                            double fallback, int64_t channels) {
   if (std::ssize(values) == channels) return values;
@@ -25,14 +34,16 @@ int Luma(const uint8_t* pixel) {
 
 }  // namespace
 
-std::optional<ImageLayout> FindImageLayout(const Shape& shape) {
+std::optional<ImageLayout> FindImageLayout(const Shape& shape, const ShapeLimits* limits) {
   if (shape.elements() == 0) return {};
   // [1,N] is a batch of one vector.
   if (shape.rank() == 2 && shape[0] > 1) return ImageLayout{shape[0], shape[1], 1};
   if (shape.rank() != 3 && shape.rank() != 4) return {};
   const Shape full = shape.Extended(4);
   if (full[0] != 1) return {};
-  if (IsChannelCount(full[3])) return ImageLayout{full[1], full[2], full[3]};
+  const bool is_first =
+      IsChannelCount(full[1]) && limits != nullptr && !AsksForChannelsLast(*limits);
+  if (IsChannelCount(full[3]) && !is_first) return ImageLayout{full[1], full[2], full[3]};
   if (IsChannelCount(full[1])) return ImageLayout{full[2], full[3], full[1], true};
   return {};
 }
@@ -42,8 +53,8 @@ std::optional<Shape> ShapeForImage(const ShapeLimits& limits, int64_t height, in
   if (rank != 3 && rank != 4) return {};
   const Shape least = limits.least.Extended(4);
   const Shape most = limits.most.Extended(4);
-  const bool channels_last = least[3] == most[3] && IsChannelCount(most[3]);
-  Shape shape = channels_last ? Shape{1, height, width, 3} : Shape{1, 3, height, width};
+  Shape shape =
+      AsksForChannelsLast(limits) ? Shape{1, height, width, 3} : Shape{1, 3, height, width};
   for (int axis = 0; axis < 4; ++axis)
     shape[axis] = std::clamp(shape[axis], least[axis], most[axis]);
   return Shape(shape.dims().last(rank));

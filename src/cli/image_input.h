@@ -35,11 +35,12 @@ struct ImageLayout {
   friend bool operator==(const ImageLayout&, const ImageLayout&) = default;
 };
 
-// For [H,W], or for [H,W,C] or [C,H,W] after an optional batch of one. Channels last wins a tie.
-std::optional<ImageLayout> FindImageLayout(const Shape& shape);
+// For [H,W], or for [H,W,C] or [C,H,W] after an optional batch of one. Channels last wins a tie,
+// except in the formats that give an input `limits`, whose images are mostly channels first.
+std::optional<ImageLayout> FindImageLayout(const Shape& shape, const ShapeLimits* limits = nullptr);
 
 // The shape in which an input with these limits takes an image of this size. It is the image's own
-// as far as they allow, in colour and channels first where they leave the choice.
+// as far as they allow, and in colour where they leave the choice.
 std::optional<Shape> ShapeForImage(const ShapeLimits& limits, int64_t height, int64_t width);
 
 // Resamples, normalizes and quantizes `image` into `elements`, which `layout` describes.

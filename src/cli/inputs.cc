@@ -121,13 +121,17 @@ Result<std::variant<Array, Image>> ReadContent(const std::string& path, const Te
                        Counted(file.size(), "byte"), " instead of ", bytes));
 }
 
+const ShapeLimits* LimitsOfInput(const Interpreter& interpreter, int input) {
+  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
+  return graph.tensors[graph.inputs[input]].limits.get();
+}
+
 // A height or a width that the model leaves open is the image's.
 Shape ShapeToHold(const Interpreter& interpreter, int input, const Image& image) {
-  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
   const Shape current(interpreter.input(input).shape());
-  const ShapeLimits* limits = graph.tensors[graph.inputs[input]].limits.get();
-  return limits != nullptr ? ShapeForImage(*limits, image.height(), image.width()).value_or(current)
-                           : current;
+  const ShapeLimits* limits = LimitsOfInput(interpreter, input);
+  if (limits == nullptr) return current;
+  return ShapeForImage(*limits, image.height(), image.width()).value_or(current);
 }
 
 // All at once, because a model may refuse one new shape without the others.
@@ -160,12 +164,12 @@ Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files
   return {};
 }
 
-Status FillFromImage(const Tensor& tensor, const std::string& path, const Image& image,
-                     const Normalization& normalization, const InputMetadata& metadata,
-                     const Console& console) {
+Status FillFromImage(const Tensor& tensor, const ShapeLimits* limits, const std::string& path,
+                     const Image& image, const Normalization& normalization,
+                     const InputMetadata& metadata, const Console& console) {
   const Shape shape(tensor.shape());
   const Elements elements(tensor);
-  const std::optional<ImageLayout> layout = FindImageLayout(shape);
+  const std::optional<ImageLayout> layout = FindImageLayout(shape, limits);
   if (!layout || elements.size() != shape.elements()) {
     return Mismatch(tensor, path,
                     "an image, which needs real numbers in a shape like [1,H,W,C], [1,C,H,W] or "
@@ -235,9 +239,10 @@ Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const Inpu
     const Tensor tensor = interpreter.input(input);
     if (const auto* image = std::get_if<Image>(&content)) {
       has_image = true;
-      BATON_RETURN_IF_ERROR(Within(
-          InputName(interpreter, input),
-          FillFromImage(tensor, path, *image, options.normalization, metadata[input], console)));
+      BATON_RETURN_IF_ERROR(
+          Within(InputName(interpreter, input),
+                 FillFromImage(tensor, LimitsOfInput(interpreter, input), path, *image,
+                               options.normalization, metadata[input], console)));
     } else {
       FillFromArray(tensor, std::get<Array>(content));
       if (tensor.type() == DataType::kString) strings.push_back(std::get<Array>(content).bytes);

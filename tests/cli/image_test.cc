@@ -58,6 +58,9 @@ TEST(ImageInput, GivesOpenDimensionsTheImagesOwnSizes) {
   EXPECT_EQ(ShapeForImage({{0, 0, 0, 0}, {kAny, kAny, kAny, kAny}}, 20, 30), (Shape{1, 3, 20, 30}));
   EXPECT_EQ(ShapeForImage({{0, 0, 1}, {kAny, 25, 1}}, 20, 30), (Shape{20, 25, 1}));
   EXPECT_EQ(ShapeForImage({{1, 3, 8, 8}, {1, 3, 8, 8}}, 20, 30), (Shape{1, 3, 8, 8}));
+
+  const ShapeLimits planes = {{1, 3, 0, 0}, {1, 3, kAny, kAny}};
+  EXPECT_EQ(FindImageLayout({1, 3, 6, 4}, &planes), (ImageLayout{6, 4, 3, true}));
 }
 
 TEST(ImageInput, FindsTheLayoutOfAShape) {
