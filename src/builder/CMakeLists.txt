@@ -1,3 +1,3 @@
 baton_layer(builder
-  SOURCES arithmetic.cc builder.cc lists.cc movement.cc outline.cc quantization.cc value.cc
+  SOURCES arithmetic.cc axiswise.cc builder.cc lists.cc movement.cc outline.cc quantization.cc value.cc
   ABOVE graph reference)

@@ -112,11 +112,12 @@ Outline OutlineFrom(Value list) {
   const int64_t rank = LengthOf(list);
   if (rank == kOpen || rank > kMaxRank) return {};
   Shape outline;
+  Shape known;
   for (int axis = 0; axis < rank; ++axis) {
-    const int64_t size = KnownEntry(list, axis).value_or(kOpen);
-    outline.push_back(size >= 0 && size <= kMaxDimension ? size : kOpen);
+    outline.push_back(std::max(KnownEntry(list, axis).value_or(kOpen), kOpen));
+    if (outline.back() != kOpen) known.push_back(outline.back());
   }
-  return outline;
+  return known.Check().ok() ? outline : OfRank(outline.rank());
 }
 
 }  // namespace baton::ir

@@ -227,7 +227,9 @@ Value Expand(Value x, Value sizes) {
 
 Value Fill(Value sizes, const Term& filler, DataType type) {
   Builder& b = sizes.builder();
-  return b.Emit(Op::kFill, {sizes, AsScalar(Cast(filler.Lift(b, type), type))});
+  const Value filled = b.Emit(Op::kFill, {sizes, AsScalar(Cast(filler.Lift(b, type), type))});
+  b.Assume(filled, OutlineFrom(sizes));
+  return filled;
 }
 
 Value Iota(Value size) {

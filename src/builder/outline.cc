@@ -4,6 +4,7 @@
 #include <bitset>
 #include <memory>
 
+#include "builder/axiswise.h"
 #include "graph/op_definition.h"
 #include "graph/ops/checks.h"
 #include "graph/ops/convolution.h"
@@ -31,6 +32,16 @@ Outline Broadcasted(const Outline& a, const Outline& b) {
       result[axis] = other[axis];
   }
   return result;
+}
+
+// Shape rules count on the limits of their inputs. A node that breaks them fails when it runs.
+Outline WithinLimits(const Outline& outline) {
+  if (!outline) return {};
+  Shape least = *outline;
+  for (int axis = 0; axis < least.rank(); ++axis) {
+    if (least[axis] == kOpen) least[axis] = 1;
+  }
+  return least.Check().ok() ? outline : Outline();
 }
 
 // The rules for a node's first output, given that its inputs all have ranks.
@@ -90,9 +101,10 @@ class Rules {
       case Op::kAveragePool2D:
       case Op::kL2Pool2D:
       case Op::kMaxPool2D:
+        return Image(in(0)[3]);
       case Op::kResizeBilinear:
       case Op::kResizeNearestNeighbor:
-        return Image(in(0)[3]);
+        return Resized();
       case Op::kSlice:
       case Op::kTile:
       case Op::kDilate:
@@ -265,6 +277,12 @@ class Rules {
     return result;
   }
 
+  Outline Resized() const {
+    const Outline space = Described(1);
+    if (!space || space->rank() != 2 || in(0).rank() != 4) return Image(in(0)[3]);
+    return Shape{in(0)[0], (*space)[0], (*space)[1], in(0)[3]};
+  }
+
   const Operands& node_;
   std::span<const Outline> inputs_;
 };
@@ -362,6 +380,14 @@ std::vector<Outline> InferOutlines(const Operands& node, std::span<const Outline
       outline = first ? Shape{(*first)[1], (*first)[2]} : OfRank(2);
     }
   }
+  const std::vector<Shape> probed = InferAxiswise(node, inputs);
+  for (size_t i = 0; i < probed.size(); ++i) {
+    if (!outlines[i] || outlines[i]->rank() != probed[i].rank()) continue;
+    for (int axis = 0; axis < probed[i].rank(); ++axis) {
+      if (probed[i][axis] != kOpen) (*outlines[i])[axis] = probed[i][axis];
+    }
+  }
+  for (Outline& outline : outlines) outline = WithinLimits(outline);
   return outlines;
 }
 

@@ -14,6 +14,7 @@ target_sources(baton_import PRIVATE
   idioms/resampling.cc
   idioms/sliding.cc
   idioms/taps.cc)
+
 if(BATON_IMPORT_EXECUTORCH)
   target_sources(baton_import PRIVATE
     executorch/file.cc

@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "builder/arithmetic.h"
+#include "builder/lists.h"
 #include "builder/movement.h"
 #include "graph/ops/convolution_nd.h"
 #include "import/idioms/sliding.h"
@@ -128,9 +129,12 @@ Value SpreadTaps(const Sliding& sliding, Value filter, Value bias, const KeptPar
   const Shape order = is_volume ? Shape{2, 3, 4, 1, 0} : Shape{1, 2, 3, 0};
   const auto emit = [&](Padding padding, Value sizes) {
     const Value shape = List(b, {Dim(sliding.image(), 0), sizes, Dim(filter, 1)});
-    return b.Emit(is_volume ? Op::kConv3DTranspose : Op::kTransposeConv,
-                  {sliding.image(), Transpose(FilterForImage(filter), order), bias, shape},
-                  ConvolutionAttributes(padding, sliding.windows()));
+    const Value result =
+        b.Emit(is_volume ? Op::kConv3DTranspose : Op::kTransposeConv,
+               {sliding.image(), Transpose(FilterForImage(filter), order), bias, shape},
+               ConvolutionAttributes(padding, sliding.windows()));
+    b.Assume(result, OutlineFrom(shape));
+    return result;
   };
   if (StartsAsSame(sliding, kept)) return emit(Padding::kSame, kept.sizes);
   return PadImage(emit(Padding::kValid, kept.start + kept.sizes),

@@ -116,15 +116,9 @@ class Pool {
       return WithAxis(WithAxis(list, list.rank(), 1), 0, 1);
     };
     const Value filler = Term(initial).Lift(b_, x.type());
-    const Value result =
-        b_.Emit(Op::kStablehloReduceWindow, {PadImage(x, rim, filler), filler},
-                ReduceWindowAttributes{function, whole(size_), whole(sliding_.windows().strides),
-                                       whole(sliding_.windows().dilations)});
-    Shape outline = Shape::Filled(sliding_.axes() + 2, kOpen);
-    outline[0] = x.size(0);
-    outline.back() = x.size(-1);
-    b_.Assume(result, outline);
-    return result;
+    return b_.Emit(Op::kStablehloReduceWindow, {PadImage(x, rim, filler), filler},
+                   ReduceWindowAttributes{function, whole(size_), whole(sliding_.windows().strides),
+                                          whole(sliding_.windows().dilations)});
   }
 
   Builder& b_;

@@ -53,11 +53,13 @@ std::optional<Quantization> FindTable(Value x, const Scales& scales, DataType ty
     table.zero_points.push_back(static_cast<int32_t>(zero));
   }
   if (!table.per_channel()) return table;
+  // No kernel takes activations with several scales, and so they cannot be relabelled.
+  if (!stored) return {};
   if (scales.block_size == 0) {
     table.axis = x.Axis(scales.axis);
     return table;
   }
-  if (!stored || x.is_float() || x.rank() != 2 || x.Axis(scales.axis) != 1 ||
+  if (x.is_float() || x.rank() != 2 || x.Axis(scales.axis) != 1 ||
       x.size(1) % scales.block_size != 0) {
     return {};
   }
