@@ -7,6 +7,12 @@ namespace baton {
 
 Status PinConvolutionChannels(Graph& graph) {
   TensorTable tensors = MakeTensorTable(graph);
+  for (TensorId id : graph.inputs) {
+    // Its declared shape is only one of those that the graph was written for.
+    const TensorInfo& input = graph.tensors[id];
+    if (input.limits != nullptr && input.has_open_dimensions)
+      tensors[id].storage = Storage::kDynamic;
+  }
   for (Node& node : graph.nodes) {
     // Whether the declared shapes have to work is for an interpreter to say.
     const Operands operands(node, tensors);

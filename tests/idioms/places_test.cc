@@ -157,8 +157,8 @@ double SourceOf(double i, double from, double to, double scale, Coordinates coor
   if (coordinates == kAsymmetric) return i * from / length;
   if (coordinates == kTfHalfPixelForNearest) return (i + 0.5) * from / length;
   if (coordinates == kPytorchHalfPixel && to == 1) return 0;
-  const double offset = coordinates == kHalfPixelSymmetric ? from / 2 * (1 - to / length) : 0;
-  return offset + (i + 0.5) * from / length - 0.5;
+  const double margin = coordinates == kHalfPixelSymmetric ? (length - to) / 2 : 0;
+  return (margin + i + 0.5) * from / length - 0.5;
 }
 
 Array ResizedAlong(const Array& x, int axis, int64_t size, double scale, const ir::Resizing& how) {

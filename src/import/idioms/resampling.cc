@@ -81,7 +81,7 @@ Value SamplePositions(const Stretch& stretch, Coordinates coordinates) {
     case Coordinates::kHalfPixel:
       break;
     case Coordinates::kHalfPixelSymmetric:
-      return centres + (from - shrink(to)) / 2;
+      return shrink(outputs + 0.5 - to / 2) + (from - 1) / 2;
     case Coordinates::kPytorchHalfPixel:
       return Select(Greater(to, 1), centres, 0);
     case Coordinates::kAlignCorners:
