@@ -35,6 +35,7 @@ if(BATON_IMPORT_EXECUTORCH)
     executorch/operators/quantized.cc
     executorch/operators/reductions.cc
     executorch/operators/resampling.cc
+    executorch/operators/spectra.cc
     executorch/operators/windows.cc
     executorch/scope.cc
     executorch/slots.cc

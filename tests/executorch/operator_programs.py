@@ -10,18 +10,21 @@ from torch.nn import functional
 aten = torch.ops.aten
 Outputs = dict[str, Any]
 
-# ExecuTorch has kernels for these, though by default it decomposes them.
-PRESERVED = [
-    getattr(aten, name).default
-    for name in (
-        "floor_divide glu hardsigmoid hardswish linear logit narrow_copy pixel_shuffle "
-        "pixel_unshuffle roll silu stack tril triu"
-    ).split()
-] + [aten.masked_fill.Scalar, aten.rsub.Scalar, aten.var.dim]
+# Export decomposes these unless it is told not to.
+PRESERVED = """
+    _embedding_bag adaptive_avg_pool1d arange avg_pool1d col2im fill.Scalar fill.Tensor floor_divide
+    glu hardsigmoid hardswish linear logit masked_fill.Scalar narrow_copy ones pixel_shuffle
+    pixel_unshuffle reflection_pad1d reflection_pad2d reflection_pad3d replication_pad1d
+    replication_pad2d replication_pad3d roll rsub.Scalar select_scatter silu split_copy.Tensor
+    squeeze_copy.dim stack t_copy transpose_copy.int tril triu unbind_copy.int
+    var.dim zeros
+"""
 
 
 def program_of(function: Callable[..., Outputs], *inputs: Any) -> Program:
-    return Program({"forward": Method(Module(function), [inputs])}, preserved=PRESERVED)
+    names = (name.partition(".") for name in PRESERVED.split())
+    preserved = [getattr(getattr(aten, name), overload or "default") for name, _, overload in names]
+    return Program({"forward": Method(Module(function), [inputs])}, preserved=preserved)
 
 
 def each(names: str, *arguments: Any, suffix: str = "") -> Outputs:
@@ -50,7 +53,9 @@ def functions() -> Program:
         }
 
     odd = torch.tensor([1, torch.inf, -torch.inf, torch.nan])
-    return program_of(forward, torch.tensor([-2.5, -0.25, 0.5, 1.75]), torch.tensor([-3, 0, 1, 4]), odd)
+    return program_of(
+        forward, torch.tensor([-2.5, -0.25, 0.5, 1.75]), torch.tensor([-3, 0, 1, 4]), odd
+    )
 
 
 def arithmetic() -> Program:
@@ -68,7 +73,10 @@ def arithmetic() -> Program:
             **each(bits + " add", x > 0, n > 0, suffix="_bool"),
             "alpha": (x.add(y, alpha=2), x.sub(y, alpha=0.5), torch.rsub(x, 1, alpha=3)),
             "scalar": (aten.add.Scalar(x, 1, 2), aten.sub.Scalar(n, 1), aten.mul.Scalar(x, 3)),
-            "div_scalar": (aten.div.Scalar(n, 2), aten.div.Scalar_mode(n, 2, rounding_mode="floor")),
+            "div_scalar": (
+                aten.div.Scalar(n, 2),
+                aten.div.Scalar_mode(n, 2, rounding_mode="floor"),
+            ),
             "div_mode": [a.div(b, rounding_mode=r) for r in modes for a, b in ((x, y), (n, m))],
             "powers": (x**2, x.abs() ** -1.5, 2**x, n**2, x.abs() ** y),
             "where": (torch.where(x > 0, x, n), x.masked_fill(n > 0, -9)),
@@ -84,10 +92,10 @@ def movement() -> Program:
         pad = functional.pad
         return {
             "permute": (x.permute(2, 0, 1), aten.t_copy(x[1]), aten.transpose_copy(x, 0, -1)),
-            "squeeze": (image.squeeze((0, 2)), row.unsqueeze(-1)),
+            "squeeze": (image.squeeze((0, 2)), aten.squeeze_copy.dim(image, 1), row.unsqueeze(-1)),
             "expand": (row.expand(2, -1), row.repeat(2, 2)),
             "join": (torch.cat([x[0], x[1, :1].int()], -2), torch.stack([row, -row], -1)),
-            "split": (*x.split(2, -1), *row.split([1, 2]), *x.unbind(1)),
+            "split": (*aten.split_copy(x, 2, -1), *row.split([1, 2]), *aten.unbind_copy(x, 1)),
             "slice": (x[:, -1:, ::2], x[..., -1], x[:, :, 1:9], aten.narrow_copy(x, 2, -2, 2)),
             "slice_scatter": (
                 x.slice_scatter(-x[..., :1], 2, 1, 2),
@@ -97,15 +105,23 @@ def movement() -> Program:
             "reorder": (x.flip(0, -1), x.roll((1, -4), (0, 2)), x.roll(5)),
             "diagonal": (x.diagonal(1, 0, 2), x.diagonal(-1, 2, 1)),
             "strided": (x.as_strided((2, 3), (1, 4), 1), aten.unfold_copy(x.view(6, 2), 0, 3, 2)),
-            "shuffle": (aten.pixel_shuffle(x.view(4, 1, 3), 2), aten.pixel_unshuffle(x.view(1, 1, 2, 6), 2)),
+            "shuffle": (
+                aten.pixel_shuffle(x.view(4, 1, 3), 2),
+                aten.pixel_unshuffle(x.view(1, 1, 2, 6), 2),
+            ),
             "pad": (pad(x[0], (1, -1, 0, 1), value=7), pad(row, (0, 2))),
             "pad_edges": [
                 padding(y, margins)
                 for mode in ("reflection", "replication")
-                for y, margins in ((x[0], [2, 1]), (x[:1], [0, 1, 1, 0]), (x[None], [1, 0, 0, 0, 0, 1]))
+                for y, margins in (
+                    (x[0], [2, 1]),
+                    (x[:1], [0, 1, 1, 0]),
+                    (x[None], [1, 0, 0, 0, 0, 1]),
+                )
                 for padding in [getattr(aten, f"{mode}_pad{len(margins) // 2}d")]
             ],
             "full": (torch.full((2,), 3), torch.full_like(row, 0.5), torch.scalar_tensor(2.0)),
+            "fill": (torch.zeros(2), torch.ones(1), aten.fill(row, 2), aten.fill(row, row[1])),
             "arange": (torch.arange(3), torch.arange(5, 0, -2), torch.arange(0.5, 1.6, 0.25)),
             "copy": (torch.empty(2, 3).copy_(row), row.clone()),
         }
@@ -127,6 +143,12 @@ def indexing() -> Program:
                 aten.index_put(x, [None, mask], x[:, :1, 0]),
             ),
             "select": (functional.embedding(i[None], matrix), x.index_select(-1, i)),
+            "bags": [
+                functional.embedding_bag(
+                    j.flatten(), x.view(3, 4), i.flip(0) * 2, mode=mode, padding_idx=1
+                )
+                for mode in ("sum", "mean", "max")
+            ],
             "gather": matrix.gather(1, j),
             "scatter": (
                 matrix.scatter(1, j[:, :2], updates),
@@ -138,7 +160,11 @@ def indexing() -> Program:
                 for reduction in ("sum", "prod", "mean", "amax", "amin")
                 for include_self in (False, True)
             ],
-            "masked": (x.masked_select(mask), matrix.masked_scatter(mask, x), mask.flatten().nonzero()),
+            "masked": (
+                x.masked_select(mask),
+                matrix.masked_scatter(mask, x),
+                mask.flatten().nonzero(),
+            ),
             "triangle": (x.tril(), matrix.triu(1)),
             "bucketize": [torch.bucketize(j, i.flip(0), right=right) for right in (False, True)],
             "repeat_interleave": torch.repeat_interleave(j[0], output_size=4),
@@ -160,7 +186,6 @@ def reductions() -> Program:
             "sort": (*x.sort(1), *n.sort(stable=True, descending=True)),
             "cdist": [aten._cdist_forward(x[0], x[1], p, None) for p in (0, 1, 2, 3, torch.inf)],
             "pdist": torch.pdist(x.view(4, 3)),
-            "rfft": torch.view_as_real(torch.fft.rfft(x.view(4, 3), dim=0, norm="ortho")),
         }
 
     return program_of(forward, reals(2, 2, 3), torch.tensor([[3, 1, 1, 4], [0, 0, 0, 0]]))
@@ -186,10 +211,13 @@ def layers() -> Program:
                 f.avg_pool2d(x, 3, 2, 1),
                 f.avg_pool2d(x, 3, 2, 1, True, False),
                 f.avg_pool2d(x, 2, divisor_override=3),
+                f.avg_pool1d(x[0], 2, 1, 1),
+                f.adaptive_avg_pool1d(x[0], 3),
                 f.avg_pool3d(x[None], 2),
                 f.adaptive_avg_pool2d(x, (2, 3)),
                 f.adaptive_avg_pool3d(x, (1, 2, 2)),
             ),
+            "fold": f.fold(x.view(1, 4, 6), (3, 3), 2, (1, 2), 1, (2, 1)),
             "batch_norm": (
                 f.batch_norm(x, b, variance, -b, b),
                 f.instance_norm(x, weight=b),
@@ -237,4 +265,16 @@ def resampling() -> Program:
     return program_of(forward, reals(1, 1, 3, 5), reals(1, 2, 3, 2))
 
 
-MAKERS = [functions, arithmetic, movement, indexing, reductions, layers, resampling]
+def spectra() -> Program:
+    def forward(x: Any) -> Outputs:
+        fast, slow = torch.fft.rfft(x, dim=0, norm="ortho"), torch.fft.rfft(x)
+        return {
+            "forward": [torch.view_as_real(z) for z in (fast, slow, aten._conj_physical(slow))],
+            "magnitude": slow.abs(),
+            "back": (torch.fft.irfft(fast, dim=0), torch.fft.irfft(slow, 5, norm="forward")),
+        }
+
+    return program_of(forward, reals(4, 5))
+
+
+MAKERS = [functions, arithmetic, movement, indexing, reductions, layers, resampling, spectra]

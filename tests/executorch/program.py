@@ -17,7 +17,12 @@ from typing import Any
 
 import executorch.kernels.quantized  # noqa: F401 (registers the quantized operators' out variants)
 import torch
-from executorch.exir import EdgeCompileConfig, ExecutorchBackendConfig, to_edge, to_edge_transform_and_lower
+from executorch.exir import (
+    EdgeCompileConfig,
+    ExecutorchBackendConfig,
+    to_edge,
+    to_edge_transform_and_lower,
+)
 
 
 def reals(*shape: int) -> Any:
@@ -71,6 +76,7 @@ class Program:
     passes: Sequence[Any] = ()
     partitioner: Any = None
     config: dict[str, Any] = field(default_factory=dict)  # For ExecutorchBackendConfig.
+    is_recorded: bool = True  # Or else a test of its own says what to expect.
 
     def lower(self) -> Any:
         exported = {name: method.export() for name, method in self.methods.items()}
@@ -108,5 +114,5 @@ class Program:
         stem.with_suffix(".pte").write_bytes(lowered.buffer)
         for data in lowered._tensor_data.values():
             stem.with_suffix(".ptd").write_bytes(bytes(data))
-        if lines := self.record():
-            stem.with_suffix(".txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        if self.is_recorded:
+            stem.with_suffix(".txt").write_text("\n".join(self.record()) + "\n", encoding="utf-8")

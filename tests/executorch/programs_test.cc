@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -69,7 +68,8 @@ void SetInputs(Interpreter& interpreter, const std::vector<Recorded>& inputs) {
     const Tensor input = interpreter.input(i);
     ASSERT_EQ(Name(input.type()), inputs[i].type);
     ir::Builder b({});
-    const ir::Value value = Cast(b.Constant(Shape(input.shape()), inputs[i].elements), input.type());
+    const ir::Value value =
+        Cast(b.Constant(Shape(input.shape()), inputs[i].elements), input.type());
     std::copy_n(value.info().constant->data(), input.bytes().size(), input.bytes().data());
   }
 }
@@ -98,15 +98,6 @@ void Play(Interpreter& interpreter, const RecordedRun& run) {
   }
 }
 
-std::vector<std::string> RecordedPrograms() {
-  std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(ProgramPath(""))) {
-    if (entry.path().extension() == ".txt") names.push_back(entry.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
 using ExecuTorchProgram = testing::TestWithParam<std::string>;
 
 TEST_P(ExecuTorchProgram, GivesWhatPyTorchDoesAndAgainAfterAReset) {
@@ -123,7 +114,7 @@ TEST_P(ExecuTorchProgram, GivesWhatPyTorchDoesAndAgainAfterAReset) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ExecuTorchProgram, testing::ValuesIn(RecordedPrograms()),
+INSTANTIATE_TEST_SUITE_P(All, ExecuTorchProgram, testing::ValuesIn(ProgramsWith(".txt")),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

@@ -9,6 +9,12 @@ from torch.nn import functional
 qd = torch.ops.quantized_decomposed
 INT8 = (-128, 127, torch.int8)
 
+# ExecuTorch leaves the out variants of these to whoever has kernels for them.
+LIBRARY = torch.library.Library("quantized_decomposed", "FRAGMENT")
+for operator in (qd.quantize_per_channel_group, qd.dequantize_per_channel_group):
+    signature = str(operator.default._schema).removesuffix(") -> Tensor").replace("(", ".out(", 1)
+    LIBRARY.define(f"{signature}, *, Tensor(a!) out) -> Tensor(a!)")
+
 
 def bytes_of(*shape: int) -> Any:
     return torch.randint(-127, 128, shape, dtype=torch.int8)
@@ -28,16 +34,21 @@ def quantized_operators() -> Program:
         dynamic = qd.quantize_per_tensor.tensor(x, *chosen, *INT8)
         by_token = qd.choose_qparams_per_token_asymmetric(x, torch.int8)
         tokens = qd.quantize_per_token(x, *by_token, *INT8)
+        groups = qd.quantize_per_channel_group(x, m.scales * 3, m.zeros, *INT8, 2)
         packed = m.table.to(torch.uint8)
         return {
             "tensor": (narrow, qd.dequantize_per_tensor(unsigned, 0.023, 120, 0, 255, torch.uint8)),
             "channel": (channels, qd.dequantize_per_channel(channels, scales, zeros, 0, *INT8)),
             "dynamic": (*chosen, dynamic, qd.dequantize_per_tensor.tensor(dynamic, *chosen, *INT8)),
             "token": (tokens, qd.dequantize_per_token(tokens, *by_token, *INT8, torch.float32)),
+            "group": [
+                qd.dequantize_per_channel_group(q, m.scales, m.zeros, *INT8, 2, torch.float32)
+                for q in (groups, m.table)
+            ],
             "embedding": (
                 qd.embedding_byte(m.table, m.scales[:, 0], None, -128, 127, ids),
                 qd.embedding_byte(m.table, m.scales, m.zeros, -128, 127, ids),
-                qd.embedding_4bit(packed, m.scales, None, -8, 7, ids),
+                qd.embedding_4bit.dtype(packed, m.scales, None, -8, 7, ids, dtype=torch.float32),
                 qd.embedding_2bit(packed, m.scales, None, -2, 1, ids),
             ),
         }

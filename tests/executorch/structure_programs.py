@@ -7,6 +7,7 @@ from executorch.exir.passes import MemoryPlanningPass
 from executorch.exir.passes.init_mutable_pass import InitializedMutableBufferPass
 from program import Method, Module, Program, reals
 from torch import nn
+from torch._higher_order_ops import map as map_rows
 from torch.export import Dim
 
 
@@ -62,7 +63,11 @@ def methods() -> Program:
             "get_table": torch.tensor([1, 2]),
             "use_cache": True,
         },
-        config={"memory_planning_pass": MemoryPlanningPass(alloc_graph_input=False, alloc_graph_output=False)},
+        config={
+            "memory_planning_pass": MemoryPlanningPass(
+                alloc_graph_input=False, alloc_graph_output=False
+            )
+        },
     )
 
 
@@ -161,6 +166,18 @@ def branches() -> Program:
     return Program({"forward": Method(module, [(x, y), (-x, y), (x, -y)])})
 
 
+def loop() -> Program:
+    module = Module(lambda x: map_rows(torch.sin, x))
+    return Program({"forward": Method(module, [(reals(2, 2),)])}, is_recorded=False)
+
+
+def random() -> Program:
+    module = Module(
+        lambda x: (torch.rand(64), torch.rand(64), torch.randn(64), torch.randperm(5), -x)
+    )
+    return Program({"forward": Method(module, [(reals(1),)])}, is_recorded=False)
+
+
 MAKERS = [
     network,
     external_weights,
@@ -174,4 +191,6 @@ MAKERS = [
     dynamic_shapes,
     numbers,
     branches,
+    loop,
+    random,
 ]

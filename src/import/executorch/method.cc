@@ -45,18 +45,30 @@ Status CheckBackends(const wire::Program& program) {
                        "XnnpackPartitioner, and choose the device with a delegate of Baton's");
 }
 
-Status CheckOperators(const wire::Program& program) {
-  std::map<std::string, int> lacking;
-  for (const wire::Method* method : ItemsOf(program.methods())) {
-    for (const wire::Chain* chain : ItemsOf(method->chains())) {
-      for (const wire::Instruction* instruction : ItemsOf(chain->instructions())) {
-        const wire::KernelCall* call = instruction->action_as_KernelCall();
-        if (call == nullptr) continue;
+Status CheckInstructions(const wire::Method& method, std::map<std::string, int>& lacking) {
+  for (const wire::Chain* chain : ItemsOf(method.chains())) {
+    for (int index = 0; index < CountOf(chain->instructions()); ++index) {
+      const wire::Instruction& instruction = *ItemOf(*chain->instructions(), index);
+      const wire::JumpIfFalse* jump = instruction.action_as_JumpIfFalse();
+      if (jump != nullptr && jump->destination() <= index) {
+        return Unimplemented(
+            "Baton lacks a program's loops; export it without map and scan, or with a Python loop "
+            "in their place");
+      }
+      if (const wire::KernelCall* call = instruction.action_as_KernelCall()) {
         BATON_ASSIGN_OR_RETURN(const wire::Operator* op,
-                               FindItem(method->operators(), call->operator_index(), "operator"));
+                               FindItem(method.operators(), call->operator_index(), "operator"));
         if (FindOperator(NameOf(*op)) == nullptr) ++lacking[NameOf(*op)];
       }
     }
+  }
+  return {};
+}
+
+Status CheckOperators(const wire::Program& program) {
+  std::map<std::string, int> lacking;
+  for (const wire::Method* method : ItemsOf(program.methods())) {
+    BATON_RETURN_IF_ERROR(CheckInstructions(*method, lacking));
   }
   if (lacking.empty()) return {};
   std::string list;
@@ -139,6 +151,23 @@ class InstructionReader {
   const std::vector<Slot>& slots_;
 };
 
+// Export writes an integer input that may vary as None. No instruction reads one that really is.
+void TypeIntegerInputs(Method& method) {
+  std::set<SlotId> read(method.outputs.begin(), method.outputs.end());
+  for (const Instruction& instruction : method.instructions) {
+    read.insert(instruction.inputs.begin(), instruction.inputs.end());
+  }
+  for (const Slot& slot : method.slots) {
+    if (const auto* list = std::get_if<std::vector<SlotId>>(&slot)) {
+      read.insert(list->begin(), list->end());
+    }
+  }
+  for (SlotId id : method.inputs) {
+    Literal* literal = std::get_if<Literal>(&method.slots[id]);
+    if (literal != nullptr && *literal == Literal() && read.contains(id)) *literal = int64_t{0};
+  }
+}
+
 }  // namespace
 
 Status CheckSupport(const File& file) {
@@ -167,6 +196,7 @@ Result<Method> ReadMethod(File& file, const wire::Method& source) {
     }
     method.instructions.push_back(*std::move(instruction));
   }
+  TypeIntegerInputs(method);
   return method;
 }
 

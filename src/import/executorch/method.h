@@ -75,7 +75,7 @@ struct Method {
   std::optional<int64_t> shared_arena = {};
 };
 
-// Lists all the operators and backends that the program needs and Baton lacks.
+// Refuses loops, and lists all the backends or operators that the program needs and Baton lacks.
 Status CheckSupport(const File& file);
 
 // The program must have passed that check.

@@ -94,11 +94,7 @@ class Tracer {
   Result<int> AddBranches(int index, int last) {
     const Instruction& jump = method_.instructions[index];
     const std::optional<int> end = FindEndOfBranches(index, last);
-    if (!end) {
-      return Unimplemented(
-          "Baton follows the jumps of torch.cond, but not those of a loop; export "
-          "the model without map, scan and while_loop");
-    }
+    if (!end) return InvalidArgument("it jumps, but not as torch.cond does");
     if (depth_ == kMaxBranchDepth) {
       return ResourceExhausted("branches nest deeper than the limit of ", kMaxBranchDepth);
     }

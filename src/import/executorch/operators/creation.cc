@@ -2,10 +2,10 @@
 
 #include "base/errors.h"
 #include "builder/movement.h"
-#include "graph/ops/elementwise.h"
 #include "graph/ops/random.h"
 #include "import/executorch/operators/common.h"
 #include "import/executorch/operators/operator.h"
+#include "import/idioms/indexing.h"
 
 namespace baton::executorch {
 namespace {
@@ -19,12 +19,6 @@ Value Convert(Call& call, Value x, Unused /*non_blocking*/, Unused /*memory_form
 
 Value CopyInto(Call& call, Value self, Value source, Unused /*non_blocking*/) {
   return Expand(Cast(source, call.declared_type()), ShapeOf(self));
-}
-
-Value Conjugate(Call& call, Value x) {
-  return kComplexTypes.contains(x.type())
-             ? call.Fail(Unimplemented("Baton lacks this operator on ", x.type()))
-             : x;
 }
 
 std::vector<Value> Dropout(Call& call, Value x, double probability, std::optional<bool> train) {
@@ -76,8 +70,11 @@ Value Draw(Call& call, const std::vector<Value>& sizes) {
                 {DataType::kFloat32});
 }
 
+Value Shuffle(Call& call, Value count) {
+  return TopK(Draw<Op::kRandomUniform>(call, {count}), count, 0, true).second;
+}
+
 constexpr Operator kCreationOperators[] = {
-    Row<Conjugate>("aten._conj_physical.out"),
     Row<Convert>("aten._to_copy.out"),
     Row<Same>("aten.alias_copy.out"),
     Row<Clone>("aten.clone.out"),
@@ -102,6 +99,7 @@ constexpr Operator kCreationOperators[] = {
     Row<FullOf<1>>("aten.ones.out"),
     Row<Draw<Op::kRandomUniform>>("aten.rand.out"),
     Row<Draw<Op::kRandomStandardNormal>>("aten.randn.out"),
+    Row<Shuffle>("aten.randperm.out"),
     Row<Same>("aten.scalar_tensor.out"),
     Row<FullOf<0>>("aten.zeros.out"),
     Row<Empty>("dim_order_ops._empty_dim_order.out"),

@@ -173,7 +173,31 @@ Value RepeatIndices(Value counts, MaybeValue total) {
                    true);
 }
 
+// Reduces the rows of each bag, which starts at its offset. The other outputs serve training.
+std::vector<Value> EmbedBags(Call& call, Value table, Value indices, Value offsets,
+                             Unused /*scale_grad_by_freq*/, int64_t mode, Unused /*sparse*/,
+                             MaybeValue weights, bool include_last_offset, int64_t padding_index) {
+  constexpr std::string_view kModes[] = {"sum", "mean", "amax"};
+  if (mode < 0 || mode >= std::ssize(kModes) || call.IsUsed(1) || call.IsUsed(2) ||
+      call.IsUsed(3)) {
+    return {call.Fail(Unimplemented("Baton gives only the sum, mean or maximum of each bag"))};
+  }
+  // Padding goes to one more bag, which is dropped.
+  const Value count = SizeOf(offsets, 0) - (include_last_offset ? 1 : 0);
+  const Value started = Bucketize(Iota(Dim(indices, 0)), offsets, {}, true);
+  const Value bags =
+      Select(Equal(indices, padding_index), count, Cast(started, DataType::kInt64) - 1);
+  Value rows = Gather(table, indices, 0);
+  if (weights) rows = rows * Unsqueeze(*weights, {1});
+  const Value zeros = Fill(List(call.builder(), {count + 1, Dim(table, 1)}), 0, table.type());
+  const Value places = Expand(Unsqueeze(bags, {1}), ShapeOf(rows));
+  const Value reduced = ScatterReduce(call, zeros, 0, places, {rows}, kModes[mode], false);
+  return {Slice(reduced, {{0, 0, count}}), {}, {}, {}};
+}
+
 constexpr Operator kIndexingOperators[] = {
+    Row<EmbedBags>("aten._embedding_bag.out"),
+    Row<EmbedBags>("aten._embedding_bag_forward_only.out"),
     Row<Bucketize>("aten.bucketize.Scalar_out"),
     Row<Bucketize>("aten.bucketize.Tensor_out"),
     Row<Embedding>("aten.embedding.out"),

@@ -206,14 +206,9 @@ Value PadWithEdges(Value x, const std::vector<Value>& margins) {
   return PadFromBack(x, margins, kMode, {});
 }
 
-Value ViewAsReal(Call& call, Value x) {
-  const auto part = [&](Op op) { return call.builder().Emit(op, {x}, {}, {call.type()}); };
-  return ir::Stack({part(Op::kReal), part(Op::kImag)}, x.rank());
-}
-
 constexpr Operator kMovementOperators[] = {
     Row<View>(kStaticView, Effect::kViews),
-    Row<View>("executorch_prim.et_view.default", Effect::kViews),
+    Row<View>(kDynamicView, Effect::kViews),
 
     Row<AsStrided>("aten.as_strided_copy.out"),
     Row<Cat>("aten.cat.out"),
@@ -247,7 +242,6 @@ constexpr Operator kMovementOperators[] = {
     Row<Unbind>("aten.unbind_copy.int_out"),
     Row<Unfold>("aten.unfold_copy.out"),
     Row<AddAxis>("aten.unsqueeze_copy.out"),
-    Row<ViewAsReal>("aten.view_as_real_copy.out"),
     Row<View>("aten.view_copy.out"),
 };
 

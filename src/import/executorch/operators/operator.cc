@@ -8,7 +8,7 @@ const Operator* FindOperator(std::string_view name) {
   for (const auto family :
        {CreationOperators, ElementwiseOperators, IndexingOperators, MovementOperators,
         NormalizationOperators, NumberOperators, ProductOperators, QuantizedOperators,
-        ReductionOperators, ResamplingOperators, WindowOperators}) {
+        ReductionOperators, ResamplingOperators, SpectralOperators, WindowOperators}) {
     const std::span<const Operator> rows = family();
     const auto found = std::ranges::find(rows, name, &Operator::name);
     if (found != rows.end()) return &*found;

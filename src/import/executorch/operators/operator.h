@@ -36,6 +36,9 @@ struct Operator {
 // The view that a program implies by giving two tensors one place: (tensor, sizes).
 inline constexpr std::string_view kStaticView = "memory.view";
 
+// The view of a tensor whose shape may vary, which has an instruction.
+inline constexpr std::string_view kDynamicView = "executorch_prim.et_view.default";
+
 // Null if Baton lacks it.
 const Operator* FindOperator(std::string_view name);
 
@@ -49,6 +52,7 @@ std::span<const Operator> ProductOperators();
 std::span<const Operator> QuantizedOperators();
 std::span<const Operator> ReductionOperators();
 std::span<const Operator> ResamplingOperators();
+std::span<const Operator> SpectralOperators();
 std::span<const Operator> WindowOperators();
 
 // How a function is called: `kTakesCall` says whether a Call& comes before the `Parameters`.

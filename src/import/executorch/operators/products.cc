@@ -39,8 +39,8 @@ std::optional<Call> SourceOf(const Call& call, int argument, std::string_view na
 
 // A layer that takes more than a matrix has a view before it, which keeps the rows.
 std::pair<Call, int> BeforeViews(const Call& call, int argument) {
-  for (std::string_view name : {kStaticView, std::string_view("executorch_prim.et_view.default"),
-                                std::string_view("aten.view_copy.out")}) {
+  constexpr std::string_view kViews[] = {kStaticView, kDynamicView, "aten.view_copy.out"};
+  for (std::string_view name : kViews) {
     const std::optional<Call> view = SourceOf(call, argument, name);
     const auto row = [](const Shape& shape) { return shape.rank() > 0 ? shape.back() : 0; };
     if (view && row(view->DeclaredShape(0)) == row(call.DeclaredShape(argument))) return {*view, 0};

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/errors.h"
 #include "builder/movement.h"
 #include "import/executorch/operators/common.h"
 #include "import/executorch/operators/operator.h"
@@ -135,26 +134,8 @@ Value PairDistances(Call& call, Promoted x, double p) {
   return GatherNd(CrossDistances(x, x, p, {}), pairs);
 }
 
-// `normalization` divides by the length to the power of 0, 1/2 or 1.
-Value RealFft(Call& call, Value x, const Shape& axes, int64_t normalization, bool one_sided) {
-  if (axes.rank() != 1 || !one_sided) {
-    return call.Fail(Unimplemented("Baton has only the one-sided transform along one axis"));
-  }
-  ir::Builder& b = call.builder();
-  const Value rows = Cast(MoveAxis(x, axes[0], -1), DataType::kFloat32);
-  const Value length = SizeOf(rows, -1);
-  const Value divisor = Pow(Cast(length, DataType::kFloat32),
-                            b.Constant<float>({}, {0.5F * static_cast<float>(normalization)}));
-  const Value images = Unsqueeze(rows / divisor, {-2});
-  const Value spectra =
-      b.Emit(Op::kRfft2D, {images, List(b, {1, length})}, {}, {DataType::kComplex64});
-  b.Assume(spectra, ir::OfRank(images.rank()));
-  return MoveAxis(Squeeze(spectra, {-2}), -1, axes[0]);
-}
-
 constexpr Operator kReductionOperators[] = {
     Row<CrossDistances>("aten._cdist_forward.out"),
-    Row<RealFft>("aten._fft_r2c.out"),
     Row<PairDistances>("aten._pdist_forward.out"),
     Row<Over<Op::kReduceMax>>("aten.amax.out"),
     Row<Over<Op::kReduceMin>>("aten.amin.out"),

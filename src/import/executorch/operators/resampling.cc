@@ -34,11 +34,11 @@ Value UpsampleNearest(Value x, const MaybeList& sizes, const MaybeList& factors)
       {.coordinates = Resizing::Coordinates::kAsymmetric, .rounding = Resizing::Rounding::kFloor});
 }
 
-template <Interpolation kInterpolation>
-Value UpsampleSmoothly(Value x, const MaybeList& sizes, bool align_corners,
+Value UpsampleLinearly(Value x, const MaybeList& sizes, bool align_corners,
                        const MaybeList& factors) {
   using enum Resizing::Coordinates;
-  return Upsample(x, sizes, factors, {kInterpolation, align_corners ? kAlignCorners : kHalfPixel});
+  return Upsample(x, sizes, factors,
+                  {Interpolation::kLinear, align_corners ? kAlignCorners : kHalfPixel});
 }
 
 // The filters of PIL, which PyTorch follows when it antialiases. Both take a distance.
@@ -89,8 +89,7 @@ constexpr Operator kResamplingOperators[] = {
     Row<Antialias<Keys>>("aten._upsample_bicubic2d_aa.out"),
     Row<Antialias<Tent>>("aten._upsample_bilinear2d_aa.out"),
     Row<SampleGrid>("aten.grid_sampler_2d.out"),
-    Row<UpsampleSmoothly<Interpolation::kCubic>>("aten.upsample_bicubic2d.vec_out"),
-    Row<UpsampleSmoothly<Interpolation::kLinear>>("aten.upsample_bilinear2d.vec_out"),
+    Row<UpsampleLinearly>("aten.upsample_bilinear2d.vec_out"),
     Row<UpsampleNearest>("aten.upsample_nearest2d.vec_out"),
 };
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
 #include "builder/movement.h"
 #include "import/executorch/operators/common.h"
 #include "import/executorch/operators/operator.h"
+#include "import/idioms/indexing.h"
 
 namespace baton::executorch {
 namespace {
@@ -78,6 +80,34 @@ Value PoolToSizes(Value x, const Shape& sizes) {
   });
 }
 
+// [taps, windows]: where along one padded axis each tap of each window lies.
+Value TapPositions(Value padded, int64_t taps, int64_t dilation, int64_t stride) {
+  const Value offsets = Iota(padded.builder().Indices({taps})) * dilation;
+  const Value last_start = padded - 1 - Reduce(Op::kReduceMax, offsets, Shape{0}, false);
+  return Unsqueeze(offsets, {1}) + Iota(last_start / stride + 1) * stride;
+}
+
+// Adds up the windows, which are the columns of x, each at its place in an image.
+Value AddWindows(Call& call, Value x, const std::vector<Value>& sizes, const Shape& taps,
+                 const Shape& dilations, const Shape& padding, const Shape& strides) {
+  if (sizes.size() != 2 || taps.rank() != 2 || dilations.rank() != 2 || padding.rank() != 2 ||
+      strides.rank() != 2) {
+    return call.Fail(InvalidArgument("each of its lists needs a height and a width"));
+  }
+  const Value height = sizes[0] + 2 * padding[0];
+  const Value width = sizes[1] + 2 * padding[1];
+  const Value rows = TapPositions(height, taps[0], dilations[0], strides[0]);
+  const Value columns = TapPositions(width, taps[1], dilations[1], strides[1]);
+  const Value pixels =
+      Unsqueeze(Flatten(Unsqueeze(rows, {1, 3}) * width + Unsqueeze(columns, {0, 2})), {1});
+  const Value planes = Transpose(ir::Reshape(x, {-1, Dim(pixels, 0)}), {1, 0});
+  const Value zeros = Fill(List(call.builder(), {height * width, Dim(planes, 1)}), 0, x.type());
+  const Value sums = Transpose(ScatterNd(zeros, pixels, planes, Combiner::kAdd), {1, 0});
+  return Slice(ir::Reshape(sums, {Dims(x, 0, -2), -1, height, width}),
+               {{x.rank() - 1, padding[0], sizes[0] + padding[0]},
+                {x.rank(), padding[1], sizes[1] + padding[1]}});
+}
+
 constexpr Operator kWindowOperators[] = {
     Row<PoolToSizes<2>>("aten._adaptive_avg_pool2d.out"),
     Row<PoolToSizes<3>>("aten._adaptive_avg_pool3d.out"),
@@ -85,6 +115,7 @@ constexpr Operator kWindowOperators[] = {
     Row<PoolMeansInLine>("aten.avg_pool1d.out"),
     Row<PoolMeans<2>>("aten.avg_pool2d.out"),
     Row<PoolMeans<3>>("aten.avg_pool3d.out"),
+    Row<AddWindows>("aten.col2im.out"),
     Row<Convolution>("aten.convolution.out"),
     Row<PoolMaxima<2>>("aten.max_pool2d_with_indices.out"),
     Row<PoolMaxima<3>>("aten.max_pool3d_with_indices.out"),
