@@ -76,8 +76,6 @@ class Builder {
   void set_origins(std::vector<int> origins) { origins_ = std::move(origins); }
 
   Value Fail(const Status& status);
-  // Fails even after a failure, so that a caller can say where that was.
-  void Restate(Status failure) { status_ = std::move(failure); }
   const Status& status() const { return status_; }
   bool ok() const { return status_.ok(); }
 

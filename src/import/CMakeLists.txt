@@ -17,6 +17,7 @@ target_sources(baton_import PRIVATE
 
 if(BATON_IMPORT_EXECUTORCH)
   target_sources(baton_import PRIVATE
+    executorch/delegate.cc
     executorch/file.cc
     executorch/frame.cc
     executorch/importer.cc
@@ -40,7 +41,7 @@ if(BATON_IMPORT_EXECUTORCH)
     executorch/scope.cc
     executorch/slots.cc
     executorch/trace.cc
-    executorch/xnnpack/file.cc
+    executorch/xnnpack/container.cc
     executorch/xnnpack/layers.cc
     executorch/xnnpack/nodes.cc
     executorch/xnnpack/payload.cc

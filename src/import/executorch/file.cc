@@ -121,6 +121,7 @@ Status File::ReadDataFiles(SideFiles& side_files) {
   BATON_ASSIGN_OR_RETURN(const NamedFiles files, side_files.OpenAll(".ptd"));
   for (const auto& [name, bytes] : files) {
     BATON_RETURN_IF_ERROR(Within(Printable(name), ReadDataFile(bytes, named_data_)));
+    allowance_ += kExpansionAllowed * bytes.size();
   }
   return {};
 }

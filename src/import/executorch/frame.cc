@@ -17,7 +17,7 @@ std::string_view NameOfStep(const Step& step) {
     case Step::Kind::kKernel:
       return step.op->name;
     case Step::Kind::kDelegate:
-      return kXnnpackBackend;
+      return step.node->name;
     case Step::Kind::kBranch:
       return "higher_order.cond";
     case Step::Kind::kInitialize:

@@ -53,7 +53,7 @@ Signature SignatureOf(const Method& method, int index, const Graph& graph) {
 }
 
 // The graphs are the methods, then the buffers' initializer if there is one, and then the branches.
-Result<Module> Link(const std::vector<Method>& methods, const NamedData& named_data) {
+Result<Module> Link(const std::vector<Method>& methods) {
   Buffers buffers;
   std::vector<Trace> traces;
   for (const Method& method : methods) {
@@ -63,7 +63,7 @@ Result<Module> Link(const std::vector<Method>& methods, const NamedData& named_d
   }
   const int count = static_cast<int>(methods.size());
   Module module = {.graphs = std::vector<Graph>(count), .is_traced = true};
-  const Linkage linkage = {named_data, module.graphs, count};
+  const Linkage linkage = {module.graphs, count};
   if (!buffers.empty()) {
     BATON_ASSIGN_OR_RETURN(const Trace initializer, buffers.TraceInitializer());
     BATON_ASSIGN_OR_RETURN(module.graphs.emplace_back(), LowerTrace(initializer, linkage));
@@ -97,7 +97,7 @@ Result<Module> Import(const SharedBytes& bytes, const ModelOptions& /*options*/,
     if (!method.ok()) return WithinMethod(name, method.status());
     methods.push_back(*std::move(method));
   }
-  return Link(methods, file.named_data());
+  return Link(methods);
 }
 
 }  // namespace baton::executorch

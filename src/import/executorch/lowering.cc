@@ -4,7 +4,6 @@
 
 #include "base/errors.h"
 #include "builder/arithmetic.h"
-#include "builder/movement.h"
 #include "graph/ops/interpreted.h"
 #include "import/executorch/frame.h"
 #include "import/executorch/operators/operator.h"
@@ -48,7 +47,7 @@ class Lowering {
       case Step::Kind::kKernel:
         return step.op->lower(call);
       case Step::Kind::kDelegate:
-        return CallDelegate(step, call);
+        return xnnpack::Lower(b_, *step.payload, *step.node, InputsOf(step, call));
       case Step::Kind::kBranch:
         return CallBranches(step, call);
       case Step::Kind::kInitialize:
@@ -65,22 +64,14 @@ class Lowering {
     return b_.Emit(Op::kVarHandle, {}, HandleAttributes{step.buffer}, {DataType::kResource});
   }
 
-  // XNNPACK sees tensors as they lie in memory.
-  std::vector<Value> CallDelegate(const Step& step, Call& call) {
+  static std::vector<Value> InputsOf(const Step& step, Call& call) {
     std::vector<Value> inputs;
-    for (int i = 0; i < std::ssize(step.arguments); ++i) inputs.push_back(call.InMemoryOrder(i));
-    if (!b_.ok()) return {};
-    std::vector<Value> outputs = xnnpack::Lower(b_, step.payload, inputs, linkage_.named_data);
-    for (size_t i = 0; i < outputs.size() && i < step.outputs.size(); ++i) {
-      const TensorSlot* slot = frame_.trace().declarations[step.outputs[i]];
-      if (slot != nullptr) outputs[i] = Transpose(outputs[i], ir::Inverse(slot->order));
-    }
-    return outputs;
+    for (int i = 0; i < std::ssize(step.arguments); ++i) inputs.push_back(call.Get<Value>(i));
+    return inputs;
   }
 
   std::vector<Value> CallBranches(const Step& step, Call& call) {
-    std::vector<Value> inputs;
-    for (int i = 0; i < std::ssize(step.arguments); ++i) inputs.push_back(call.Get<Value>(i));
+    std::vector<Value> inputs = InputsOf(step, call);
     inputs.front() = Cast(inputs.front(), DataType::kBool);
     CallAttributes callees;
     for (const auto& branch : step.branches) {

@@ -6,13 +6,11 @@
 #include "baton/status.h"
 #include "graph/graph.h"
 #include "import/executorch/trace.h"
-#include "import/executorch/xnnpack/payload.h"
 
 namespace baton::executorch {
 
 // What the graphs of one program share.
 struct Linkage {
-  const xnnpack::NamedData& named_data;
   std::vector<Graph>& graphs;  // Branches are added to these.
   int initializer;             // The graph that gives the buffers their first values.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <utility>
@@ -13,6 +14,7 @@
 namespace baton::executorch {
 namespace {
 
+constexpr std::string_view kXnnpackBackend = "XnnpackBackend";
 // Where `share_mutable_buffers` puts them. No other plan that ExecuTorch ships has this arena.
 constexpr int64_t kSharedArena = 2;
 // No operator or backend has a name this long.
@@ -122,9 +124,13 @@ class InstructionReader {
   Result<Instruction> ReadDelegate(const wire::DelegateCall& call) {
     BATON_ASSIGN_OR_RETURN(const wire::Delegate* delegate,
                            FindItem(method_.delegates(), call.delegate_index(), "delegate"));
-    BATON_ASSIGN_OR_RETURN(const SharedBytes payload, file_.FindPayload(*delegate));
-    BATON_ASSIGN_OR_RETURN(const int inputs, xnnpack::CountInputs(payload));
-    return Connect({.kind = Instruction::Kind::kDelegate, .payload = payload},
+    BATON_ASSIGN_OR_RETURN(const SharedBytes bytes, file_.FindPayload(*delegate));
+    const auto spend = [&](int64_t size) { return file_.Spend(size); };
+    BATON_ASSIGN_OR_RETURN(xnnpack::Payload payload,
+                           xnnpack::ReadPayload(bytes, file_.named_data(), spend));
+    const int inputs = payload.input_count;
+    return Connect({.kind = Instruction::Kind::kDelegate,
+                    .payload = std::make_shared<xnnpack::Payload>(std::move(payload))},
                    ItemsOf(call.slots()), inputs);
   }
 

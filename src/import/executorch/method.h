@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "base/bytes.h"
 #include "baton/status.h"
 #include "graph/graph.h"
+#include "import/executorch/xnnpack/payload.h"
 
 namespace baton::executorch {
 
@@ -20,8 +22,6 @@ struct Operator;
 namespace wire {
 struct Method;
 }
-
-inline constexpr std::string_view kXnnpackBackend = "XnnpackBackend";
 
 // Where the exporter planned a tensor's first byte. Tensors that share it at one time are aliases.
 struct Place {
@@ -58,10 +58,10 @@ struct Instruction {
 
   Kind kind = Kind::kFree;
   std::vector<SlotId> inputs = {};
-  std::vector<SlotId> outputs = {};  // None of them is a list.
-  const Operator* op = nullptr;      // Of a kernel.
-  SharedBytes payload = {};          // Of a delegate.
-  int destination = 0;               // Of a jump. It has not been checked.
+  std::vector<SlotId> outputs = {};                      // None of them is a list.
+  const Operator* op = nullptr;                          // Of a kernel.
+  std::shared_ptr<const xnnpack::Payload> payload = {};  // Of a delegate.
+  int destination = 0;                                   // Of a jump. It has not been checked.
 };
 
 // Every slot that it names exists.

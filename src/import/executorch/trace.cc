@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "import/executorch/delegate.h"
 #include "import/executorch/operators/operator.h"
 #include "import/executorch/scope.h"
 
@@ -36,8 +37,10 @@ class Tracer {
     const Instruction& instruction = method_.instructions[index];
     switch (instruction.kind) {
       case Instruction::Kind::kKernel:
-      case Instruction::Kind::kDelegate:
         BATON_RETURN_IF_ERROR(AddCall(instruction));
+        break;
+      case Instruction::Kind::kDelegate:
+        BATON_RETURN_IF_ERROR(TraceDelegate(instruction, scope_));
         break;
       case Instruction::Kind::kMove:
         for (SlotId target : instruction.outputs) {
@@ -56,13 +59,11 @@ class Tracer {
   }
 
   Status AddCall(const Instruction& call) {
-    Step step = {.kind = call.op != nullptr ? Step::Kind::kKernel : Step::Kind::kDelegate,
-                 .op = call.op,
-                 .payload = call.payload};
+    Step step = {.op = call.op};
     for (SlotId id : call.inputs) {
       BATON_ASSIGN_OR_RETURN(step.arguments.emplace_back(), scope_.Read(id));
     }
-    const Effect effect = call.op != nullptr ? call.op->effect : Effect::kWrites;
+    const Effect effect = call.op->effect;
     if (effect == Effect::kChangesSelf && scope_.IsCaptured(step.arguments.front().tensor)) {
       return Unimplemented("Baton lacks branches that change their operands in place");
     }

@@ -32,7 +32,9 @@ struct Step {
   std::vector<Argument> arguments = {};
   std::vector<TensorId> outputs = {};
   const Operator* op = nullptr;  // Of a kernel.
-  SharedBytes payload = {};      // Of a delegate.
+  // A delegate has a step for each node of its payload.
+  const xnnpack::Payload* payload = nullptr;
+  const xnnpack::Node* node = nullptr;
   // For a true and a false first argument. They take the other arguments.
   std::vector<std::shared_ptr<const Trace>> branches = {};
   int buffer = 0;  // Of a load or a store.

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "builder/builder.h"
-#include "import/executorch/xnnpack/tensors.h"
+#include "builder/quantization.h"
 #include "schema/xnnpack_generated.h"
 
 namespace baton::executorch::xnnpack {
@@ -14,12 +15,23 @@ inline constexpr uint32_t kTransposedWeights = 0x01;
 inline constexpr uint32_t kAlignCorners = 0x08;
 inline constexpr uint32_t kKeepDims = 0x40;
 
-// One node, as the function that lowers it sees it. Only a bias may be absent.
+struct Operand {
+  ir::Value stored;      // Integers carry their table.
+  int rounded_axes = 0;  // As its Tensor says.
+
+  // What it stands for, in float32.
+  ir::Value Real() const {
+    if (stored.info().quantization.empty()) return stored;
+    return Dequantize(stored, stored.info().quantization);
+  }
+};
+
+// One node, as the function that lowers it sees it.
 struct Call {
   ir::Builder& b;
   const wire::Node& node;
   std::vector<Operand> operands;
-  uint32_t flags;
+  uint32_t flags = 0;
 
   // `Table` must be the one that the schema gives this operation.
   template <typename Table>
@@ -27,7 +39,10 @@ struct Call {
     return *static_cast<const Table*>(node.operation());
   }
   bool has(uint32_t flag) const { return (flags & flag) != 0; }
-  ir::Value Real(int operand) const { return operands[operand].Real(); }
+  // Absent for a bias that was left out.
+  ir::Value Real(size_t operand) const {
+    return operand < operands.size() ? operands[operand].Real() : ir::Value();
+  }
 };
 
 // Real numbers, before the node's bounds and its outputs' quantization.

@@ -6,10 +6,13 @@
 #include "base/errors.h"
 #include "builder/arithmetic.h"
 #include "builder/movement.h"
+#include "builder/quantization.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/image.h"
 #include "import/executorch/xnnpack/call.h"
+#include "import/executorch/xnnpack/container.h"
 #include "import/executorch/xnnpack/layers.h"
+#include "import/executorch/xnnpack/payload.h"
 #include "import/idioms/functions.h"
 #include "import/idioms/indexing.h"
 #include "import/idioms/normalization.h"
@@ -20,6 +23,8 @@ namespace {
 
 using ir::Value;
 using wire::Operation;
+
+constexpr uint32_t kLeftOut = UINT32_MAX;
 
 // For a node whose whole work is in its bounds, or in how its output is quantized.
 Results Copy(const Call& call) { return {call.Real(0)}; }
@@ -103,14 +108,6 @@ Results Concatenate(const Call& call) {
   return {Concat(parts, call.options<wire::Concatenation>().axis())};
 }
 
-// What every node's table says, each in fields of its own.
-struct Ports {
-  std::vector<uint32_t> inputs;
-  std::vector<uint32_t> outputs;
-  uint32_t flags;
-  bool has_weights = false;  // Then its inputs end with a filter and an optional bias.
-};
-
 template <typename Table, int kParts = 0>
 Ports PortsIn(const void* options) {
   const auto& table = *static_cast<const Table*>(options);
@@ -118,7 +115,8 @@ Ports PortsIn(const void* options) {
   if constexpr (requires { table.second(); }) ports.inputs.push_back(table.second());
   if constexpr (requires { table.indices(); }) ports.outputs.push_back(table.indices());
   if constexpr (requires { table.filter(); }) {
-    ports.inputs.insert(ports.inputs.end(), {table.filter(), table.bias()});
+    ports.inputs.push_back(table.filter());
+    if (table.bias() != kLeftOut) ports.inputs.push_back(table.bias());
     ports.has_weights = true;
   }
   if constexpr (kParts != 0) {
@@ -199,24 +197,11 @@ const Rule* FindRule(const wire::Node& node) {
   return rule != std::end(kRules) ? rule : nullptr;
 }
 
-Status CheckCall(const Call& call, const Ports& ports, const Rule& rule) {
-  if (const uint32_t unknown = call.flags & ~rule.flags; unknown != 0) {
-    return Unimplemented("Baton lacks its flags, ", unknown);
-  }
-  for (int i = 0; i < std::ssize(call.operands); ++i) {
-    const Operand& operand = call.operands[i];
-    if (!operand.stored && !(ports.has_weights && i == 2)) {
-      return InvalidArgument("input ", i, " is left out");
-    }
-    if (operand.rounded_axes != 0 && !(ports.has_weights && i == 0)) {
-      return Unimplemented("input ", i, " is quantized during the run, which Baton does only for ",
-                           "the input of a convolution or a fully connected layer");
-    }
-  }
-  const wire::Bounds* bounds = call.node.bounds();
-  if (bounds == nullptr || bounds->min() <= bounds->max()) return {};
-  return InvalidArgument("its output's bounds, ", bounds->min(), " and ", bounds->max(),
-                         ", are out of order");
+Operand OperandOf(const Tensor& tensor, Value x) {
+  const TensorInfo& declared = tensor.info;
+  if (declared.quantization.empty()) return {x, tensor.rounded_axes};
+  if (x.type() == declared.type) return {Relabel(x, declared.quantization)};
+  return {x.builder().Fail(InvalidArgument("it takes ", declared.type, ", but gets ", x.type()))};
 }
 
 }  // namespace
@@ -237,19 +222,36 @@ Status CheckOperations(const wire::Graph& graph) {
   return Unimplemented("Baton lacks these nodes of XNNPACK: ", list);
 }
 
-void LowerNode(ir::Builder& b, const wire::Node& node, Tensors& tensors) {
+Result<Ports> ReadPorts(const wire::Node& node) {
   const Rule& rule = *FindRule(node);
-  const Ports ports = rule.ports(node.operation());
-  Call call = {b, node, {}, ports.flags};
-  for (uint32_t id : ports.inputs) call.operands.push_back(tensors.Read(id));
-  if (const Status status = CheckCall(call, ports, rule); !status.ok()) b.Fail(status);
-  if (!b.ok()) return;
+  Ports ports = rule.ports(node.operation());
+  if (const uint32_t unknown = ports.flags & ~rule.flags; unknown != 0) {
+    return Unimplemented("Baton lacks its flags, ", unknown);
+  }
+  const wire::Bounds* bounds = node.bounds();
+  if (bounds == nullptr || bounds->min() <= bounds->max()) return ports;
+  return InvalidArgument("its output's bounds, ", bounds->min(), " and ", bounds->max(),
+                         ", are out of order");
+}
+
+std::vector<Value> Lower(ir::Builder& b, const Payload& payload, const Node& node,
+                         const std::vector<Value>& inputs) {
+  const Rule& rule = *FindRule(*node.source);
+  Call call = {b, *node.source, {}, rule.ports(node.source->operation()).flags};
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    call.operands.push_back(OperandOf(payload.tensors[node.inputs[i]], inputs[i]));
+  }
+  if (!b.ok()) return {};
 
   Results results = rule.lower(call);
-  if (const wire::Bounds* bounds = node.bounds()) {
+  if (const wire::Bounds* bounds = node.source->bounds()) {
     results[0] = Clip(results[0], {bounds->min(), bounds->max()});
   }
-  for (size_t i = 0; i < results.size(); ++i) tensors.Write(ports.outputs[i], results[i]);
+  const TensorInfo& output = payload.tensors[node.outputs[0]].info;
+  if (!output.quantization.empty()) {
+    results[0] = Quantize(results[0], {output.type, output.quantization});
+  }
+  return results;
 }
 
 }  // namespace baton::executorch::xnnpack

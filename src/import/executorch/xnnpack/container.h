@@ -1,4 +1,4 @@
-// A payload's container: a header, a FlatBuffer graph, and then any weights.
+// A payload's bytes: a header, a FlatBuffer graph, and then any weights.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +11,14 @@
 
 namespace baton::executorch::xnnpack {
 
-class File {
+class Container {
  public:
   // Verifies the FlatBuffer's structure, but none of the numbers in it.
-  static Result<File> Open(const SharedBytes& payload);
+  static Result<Container> Open(const SharedBytes& payload);
 
   const wire::Graph& graph() const { return *wire::GetGraph(graph_.data()); }
+  // Keeps the graph alive.
+  const SharedBytes& graph_bytes() const { return graph_; }
   // The bytes of one of the graph's extents.
   Result<SharedBytes> Extent(uint32_t index, const NamedData& data) const;
 

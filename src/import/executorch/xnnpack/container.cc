@@ -1,4 +1,4 @@
-#include "import/executorch/xnnpack/file.h"
+#include "import/executorch/xnnpack/container.h"
 
 #include <algorithm>
 #include <optional>
@@ -39,7 +39,7 @@ bool IsWellFormed(const SharedBytes& graph) {
 
 }  // namespace
 
-Result<File> File::Open(const SharedBytes& payload) {
+Result<Container> Container::Open(const SharedBytes& payload) {
   const auto damaged = [&] {
     return InvalidArgument("XNNPACK's payload is truncated or damaged: its ", payload.size(),
                            " bytes do not hold a whole graph");
@@ -61,14 +61,14 @@ Result<File> File::Open(const SharedBytes& payload) {
     return other_version(MagicOf(*graph), wire::GraphIdentifier());
   }
 
-  File file;
-  BATON_ASSIGN_OR_RETURN(file.graph_, graph->Aligned(sizeof(uint64_t)));
-  if (!IsWellFormed(file.graph_)) return damaged();
-  file.weights_ = *weights;
-  return file;
+  Container container;
+  BATON_ASSIGN_OR_RETURN(container.graph_, graph->Aligned(sizeof(uint64_t)));
+  if (!IsWellFormed(container.graph_)) return damaged();
+  container.weights_ = *weights;
+  return container;
 }
 
-Result<SharedBytes> File::Extent(uint32_t index, const NamedData& data) const {
+Result<SharedBytes> Container::Extent(uint32_t index, const NamedData& data) const {
   if (index >= graph().extents()->size()) {
     return InvalidArgument("constant ", index, " does not exist; the payload has ",
                            graph().extents()->size());
@@ -77,8 +77,9 @@ Result<SharedBytes> File::Extent(uint32_t index, const NamedData& data) const {
   if (extent.key() != nullptr && extent.key()->size() != 0) {
     const auto named = data.find(extent.key()->string_view());
     if (named != data.end()) return named->second;
-    return InvalidArgument("the weights named ", Quoted(extent.key()->string_view()),
-                           " are neither in the program nor in a .ptd file beside it");
+    return InvalidArgument("the weights ", Quoted(extent.key()->string_view()),
+                           " lie in a .ptd file that is missing; put it beside the program, or "
+                           "set ModelOptions::data_directory");
   }
   if (const auto part = Part(weights_, extent.offset(), extent.size())) return *part;
   return InvalidArgument("constant ", index, " has ", extent.size(), " bytes at offset ",
