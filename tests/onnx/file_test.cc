@@ -185,6 +185,9 @@ TEST(OnnxFile, SaysWhatIsWrongWithABadOne) {
        R"(the approximate "fast")"},
       {with(Weights("w", {3}, {1, 2, 3}) + Apply("Add", {"x", "w"}, {"y"})), kInvalidArgument,
        R"(node 0 Add "y")"},
+      {Showing(Input("x", Dims{1, 1, 2, 2}) + Weights("s", {4}, {1, 3e9, 2, 3}) +
+               Apply("Resize", {"x", "", "s"}, {"w"})),
+       kResourceExhausted, R"(node 0 Resize "w")"},
       {Showing(Weights("w", {3}, {1, 2})), kInvalidArgument, "takes 12 bytes, but 8 are stored"},
       {Showing(Weights("w", {-1}, {})), kInvalidArgument, R"(tensor "w")"},
       {Showing(Sparse({2}, {1, 4})), kInvalidArgument, "index 4 lies outside [2,2]"},

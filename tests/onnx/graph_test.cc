@@ -127,12 +127,15 @@ TEST(OnnxFunction, TakesAttributesFromItsCallOrItsDefaults) {
                Float("slope", 0.5F)) +
       Function(
           "Twice", {"a", "unused"}, {"b"},
-          Local("Leak", {"a"}, {"t"}, Reference("slope", "first")) + Local("Leak", {"t"}, {"b"}));
+          Local("Leak", {"a"}, {"t"}, Reference("slope", "first")) + Local("Leak", {"t"}, {"b"}),
+          NoDefault("first"));
   const auto gives = [&](const Fields& attributes, float expected) {
     return Gives(Input("x", Dims()) + Local("Twice", {"x"}, {"y"}, attributes),
                  {{{Reals({}, {-8})}, {Reals({}, {expected})}}}, 21, functions);
   };
   EXPECT_THAT(gives("", -2), IsOk());
+  EXPECT_THAT(gives(Float("last", 1), 0),
+              FailsWith(StatusCode::kInvalidArgument, R"(has no attribute "last")"));
   EXPECT_THAT(gives(Float("first", 0.25F), -1), IsOk());
   EXPECT_THAT(
       gives(Int("first", 1), 0),

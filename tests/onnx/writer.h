@@ -51,6 +51,7 @@ Fields Floats(std::string_view name, const std::vector<float>& values);
 Fields String(std::string_view name, std::string_view value);
 Fields Subgraph(std::string_view name, const Fields& graph);
 Fields Reference(std::string_view name, std::string_view argument);
+inline Fields NoDefault(std::string_view name) { return Bytes(5, Bytes(1, name)); }
 inline Fields Domain(std::string_view domain) { return Bytes(7, domain); }
 
 // Of a tensor, which its elements must follow.

@@ -246,7 +246,7 @@ Value Resize(Value x, const Shape& axes, Value sizes, Value scales, const Resizi
     if (plain && std::ranges::count(of_image, stretch.axis, &Stretch::axis) > 0) continue;
     x = ResizeAlong(x, stretch, resizing);
   }
-  if (plain) x = ResizeImage(x, of_image, channels_last, resizing, *plain);
+  if (plain && b.ok()) x = ResizeImage(x, of_image, channels_last, resizing, *plain);
   return rounds ? Cast(Apply(Op::kRound, x), type) : x;
 }
 

@@ -1,6 +1,7 @@
 #include "import/onnx/scope.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/errors.h"
@@ -130,8 +131,14 @@ std::vector<Held> Scope::Expand(const FunctionProto& function, const NodeProto& 
                                   Counted(std::ssize(body.outputs), "output")));
   }
   AttributeMap given = ResolveAttributes(call, *this);
+  std::set<std::string_view> declared;
   for (const AttributeProto& attribute : function.attributes) {
+    declared.insert(attribute.name);
     if (attribute.type != 0) given.emplace(attribute.name, &attribute);
+  }
+  for (const auto& [name, attribute] : given) {
+    if (!declared.contains(name))
+      builder_.Fail(InvalidArgument("the function has no attribute ", Quoted(name)));
   }
   // A function sees none of its caller's names.
   Scope inner(*this, builder_, {});
