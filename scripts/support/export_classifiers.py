@@ -59,6 +59,14 @@ def initialize(network: Any, images: Any) -> None:
             torch.nn.init.uniform_(layer.weight, 0.75, 1.25)
             torch.nn.init.uniform_(layer.bias, 1, 2)
             layer.momentum = 1
+    # So that rounding noise stays far below the image's part, residual branches are faint, and
+    # depthwise filters lean on their centres: otherwise the padding dominates a small image.
+    for layer in network.modules():
+        if getattr(layer, "use_res_connect", False):
+            for parameter in layer.conv[-1].parameters():
+                parameter /= 4
+        elif getattr(layer, "groups", 1) > 1:
+            layer.weight[..., 1, 1] *= 4
     network.train()(images)
     network.eval()
 

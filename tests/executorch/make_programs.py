@@ -11,10 +11,16 @@ import operator_programs
 import quantized_programs
 import structure_programs
 import torch
+import xnnpack_programs
 from program import Program
 
 FOLDER = Path(__file__).parent / "programs"
-MAKERS = [*operator_programs.MAKERS, *quantized_programs.MAKERS, *structure_programs.MAKERS]
+MAKERS = [
+    *operator_programs.MAKERS,
+    *quantized_programs.MAKERS,
+    *structure_programs.MAKERS,
+    *xnnpack_programs.MAKERS,
+]
 
 
 def make(maker: Callable[[], Program]) -> None:

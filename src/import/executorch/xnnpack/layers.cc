@@ -1,6 +1,7 @@
 #include "import/executorch/xnnpack/layers.h"
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "base/errors.h"
@@ -36,14 +37,29 @@ ir::Windows WindowsOf(const auto& options) {
 Value ChannelsFirst(Value image) { return Transpose(image, {0, 3, 1, 2}); }
 Value ChannelsLast(Value image) { return Transpose(image, {0, 2, 3, 1}); }
 
-// An input that is rounded during the run makes a hybrid node, whose weights stay integers. That
-// has one scale for each row or image, which is what the input's `axes` last axes must be.
-Value WeightsOf(const Call& call, int axes) {
+// Whether the input is rounded during the run. Baton gives a scale to each row or image, which its
+// last `axes` axes make up.
+bool IsRounded(const Call& call, int axes) {
   const int rounded_axes = call.operands[0].rounded_axes;
-  if (rounded_axes == 0) return call.Real(1);
-  if (rounded_axes == axes) return call.operands[1].stored;
-  return call.b.Fail(Unimplemented("its input has a scale for the last ", rounded_axes,
-                                   " axes, but Baton has one only for the last ", axes));
+  if (rounded_axes != 0 && rounded_axes != axes) {
+    call.b.Fail(Unimplemented("its input has a scale for the last ", rounded_axes,
+                              " axes, but Baton has one only for the last ", axes));
+  }
+  return rounded_axes != 0;
+}
+
+// A hybrid node does that rounding itself, and keeps its weights as integers.
+Value WeightsOf(const Call& call, int axes) {
+  return IsRounded(call, axes) ? call.operands[1].stored : call.Real(1);
+}
+
+// To the nearest of 256 levels, which span the image's range and include 0.
+Value RoundEachImage(Value x) {
+  const Value least = Minimum(Reduce(Op::kReduceMin, x, Shape{1, 2, 3}, true), 0);
+  const Value most = Maximum(Reduce(Op::kReduceMax, x, Shape{1, 2, 3}, true), 0);
+  const Value step = Maximum((most - least) / 255, std::numeric_limits<float>::min());
+  const Value last = Apply(Op::kRound, least / step) + 255;
+  return Minimum(Apply(Op::kRound, x / step), last) * step;
 }
 
 // Whether SAME padding gives this border, whatever the size of the image.
@@ -103,10 +119,11 @@ Results TransposedConvolution(const Call& call) {
   const auto& options = call.options<wire::Convolution>();
   const int64_t groups = options.groups();
   // From [groups * outputs, height, width, inputs] to [groups * inputs, outputs, height, width].
-  const Value stored = WeightsOf(call, 3);
+  const Value stored = call.Real(1);
   const Value grouped = Transpose(Reshape(stored, {groups, -1, Dims(stored, 1)}), {0, 4, 1, 2, 3});
   const Value filter = Reshape(grouped, {-1, Dims(grouped, 2)});
-  return {ChannelsLast(ConvolveTransposed(ChannelsFirst(call.Real(0)), filter, call.Real(2),
+  const Value image = IsRounded(call, 3) ? RoundEachImage(call.Real(0)) : call.Real(0);
+  return {ChannelsLast(ConvolveTransposed(ChannelsFirst(image), filter, call.Real(2),
                                           WindowsOf(options), groups,
                                           {{options.extra_height(), options.extra_width()}}))};
 }
