@@ -248,6 +248,10 @@ TEST(Windows, NameWhatIsWrong) {
   EXPECT_THAT(convolve({2, 4, 1, 1}, {}, 0), FailsWith(kInvalid, "0 groups"));
   EXPECT_THAT(convolve({2, 2, 1, 1}, {}, 1), FailsWith(kInvalid, "the filter takes 2"));
   EXPECT_THAT(convolve({2, 4, 1}, {}, 1), FailsWith(kInvalid, "rank"));
+
+  Formula f;
+  AdaptiveAveragePool(f.Input({{1, 1, 1}, {0}}), {INT32_MAX});
+  EXPECT_THAT(f.builder().status(), FailsWith(StatusCode::kResourceExhausted, "limit"));
 }
 
 }  // namespace

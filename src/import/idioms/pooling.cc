@@ -16,6 +16,13 @@
 namespace baton::ir {
 namespace {
 
+// 0, 1, ..., up to a size that an option gives. It is computed at load, and so has a limit.
+Value CountTo(Builder& b, int64_t size) {
+  constexpr int64_t kLongest = 1 << 16;
+  if (size <= kLongest) return Iota(b.Indices({size}));
+  return b.Fail(ResourceExhausted("it has a size of ", size, ", and the limit is ", kLongest));
+}
+
 // Each method gives an image.
 class Pool {
  public:
@@ -64,7 +71,7 @@ class Pool {
     Shape tap_axes;
     for (int axis = 0; axis < sliding_.axes(); ++axis) {
       const Value starts = Iota(Dim(largest, axis + 1)) * sliding_.windows().strides[axis];
-      const Value taps = Iota(b_.Indices({size_[axis]})) * sliding_.windows().dilations[axis];
+      const Value taps = CountTo(b_, size_[axis]) * sliding_.windows().dilations[axis];
       positions = Gather(positions, Unsqueeze(starts, {1}) + taps, 2 * axis + 1);
       tap_axes.push_back(2 * axis + 2);
     }
@@ -139,7 +146,7 @@ Value RunPool(Value x, const Pooling& pooling, Value (Pool::*method)() const) {
 // Output i is the mean of the inputs from floor(i * n / size) up to ceil((i + 1) * n / size).
 Value AverageAlong(Value x, int axis, int64_t size) {
   const Value n = Dim(x, axis);
-  const Value outputs = Unsqueeze(Iota(x.builder().Indices({size})), {1});
+  const Value outputs = Unsqueeze(CountTo(x.builder(), size), {1});
   const Value first = outputs * n / size;
   const Value end = ((outputs + 1) * n + (size - 1)) / size;
   const Value inputs = Iota(n);
