@@ -160,21 +160,6 @@ class Fuser {
 
 }  // namespace
 
-std::optional<Clamp> ReluBounds(Op op) {
-  switch (op) {
-    case Op::kRelu:
-      return kReluBounds;
-    case Op::kRelu0To1:
-      return kRelu0To1Bounds;
-    case Op::kRelu6:
-      return kRelu6Bounds;
-    case Op::kReluN1To1:
-      return kReluN1To1Bounds;
-    default:
-      return std::nullopt;
-  }
-}
-
 std::vector<Chain> FuseChains(std::span<const Node* const> nodes, const PrepareContext& context) {
   std::vector<const Lowering*> lowerings;
   for (const Node* node : nodes) lowerings.push_back(FindLowering({*node, context.tensors}));

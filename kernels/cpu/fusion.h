@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "kernels/cpu/lowering.h"
@@ -10,8 +9,5 @@ namespace baton::cpu {
 // Puts each node in one chain, and returns the chains in an order in which they can run. A fusion
 // keeps every rounding and clamp that it spans, so it never changes a quantized result.
 std::vector<Chain> FuseChains(std::span<const Node* const> nodes, const PrepareContext& context);
-
-// What a node of the RELU family clamps to.
-std::optional<Clamp> ReluBounds(Op op);
 
 }  // namespace baton::cpu

@@ -6,7 +6,6 @@
 #include "base/errors.h"
 #include "graph/ops/elementwise.h"
 #include "kernels/cpu/encoding.h"
-#include "kernels/cpu/fusion.h"
 #include "kernels/cpu/kernel_rows.h"
 #include "kernels/cpu/lowering.h"
 #include "kernels/cpu/tasks.h"

@@ -36,6 +36,7 @@ Builder::Builder(const Graph& graph) : own_count_(static_cast<TensorId>(graph.te
     rows_.push_back({tensor, DeclaredOutline(tensor), tensor.constant || tensor.is_variable});
   }
   for (TensorId id : graph.inputs) rows_[id].is_source = true;
+  for (TensorId id : graph.outputs) rows_[id].is_output = true;
   harmless_ = Constant<float>({}, {0});
 }
 
@@ -53,7 +54,9 @@ void Builder::Assign(TensorId id, Value value) {
                         value.info().quantization.empty();
   const Value named = relabels ? value.operand(0) : value;
   Row& row = rows_[named.id()];
-  const bool is_free = named.id() >= own_count_ && row.place == kNoTensor;
+  const bool yields =
+      row.place == kNoTensor || (rows_[id].is_output && !rows_[row.place].is_output);
+  const bool is_free = named.id() >= own_count_ && yields;
   const bool is_computed = row.producer != nullptr || row.info.constant;
   if (is_free && is_computed && !rows_[id].is_source) row.place = id;
 }
@@ -161,13 +164,19 @@ std::vector<Value> Builder::EmitWidened(Op op, std::vector<Value> inputs,
   return results;
 }
 
-void Builder::Keep(Node node) {
+std::vector<Value> Builder::Copy(Node node) {
   for (TensorId& id : node.inputs) id = (*this)[id].id();
+  std::vector<Value> outputs;
+  for (TensorId& id : node.outputs) {
+    rows_.push_back({rows_[id].info});
+    outputs.emplace_back(*this, id = static_cast<TensorId>(rows_.size() - 1));
+  }
   // A shape that does not work is for an interpreter to report, since a branch may never run.
   if (const Result<bool> computed = Examine(node, false); !computed.ok()) {
     for (TensorId id : node.outputs) rows_[id].outline = {};
   }
   Append(std::move(node));
+  return outputs;
 }
 
 Result<bool> Builder::Examine(const Node& node, bool may_compute) {

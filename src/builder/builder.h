@@ -65,8 +65,8 @@ class Builder {
              const Encoding& output);
   std::vector<Value> EmitAll(Op op, const std::vector<Value>& inputs, const Attributes& attributes,
                              const std::vector<Encoding>& outputs);
-  // Adds a node of the graph as it is, on what its inputs now hold.
-  void Keep(Node node);
+  // Adds a node of the graph as it is, on what its inputs now hold, and with new outputs.
+  std::vector<Value> Copy(Node node);
 
   // Tells what no rule here can see, such as the outline of a branch's result. It adds to what is
   // known, and must hold in every run that does not fail.
@@ -76,6 +76,8 @@ class Builder {
   void set_origins(std::vector<int> origins) { origins_ = std::move(origins); }
 
   Value Fail(const Status& status);
+  // Forgets a failure, and says whether there was one. What was made since is not to be used.
+  bool Recover() { return !std::exchange(status_, {}).ok(); }
   const Status& status() const { return status_; }
   bool ok() const { return status_.ok(); }
 
@@ -90,6 +92,7 @@ class Builder {
     TensorInfo info;
     Outline outline = {};
     bool is_source = false;  // No node writes it.
+    bool is_output = false;
     const Node* producer = nullptr;
     TensorId holds = kNoTensor;  // Of one of the graph's own tensors: what it was assigned.
     TensorId place = kNoTensor;  // Of an added tensor: the graph's own that it becomes.

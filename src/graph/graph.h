@@ -98,7 +98,7 @@ struct FileGraph {
 };
 
 struct Graph {
-  // Passes only add to these, so an id means the same tensor before and after.
+  // The file's come first, and their ids mean the same before and after every pass.
   std::vector<TensorInfo> tensors = {};
   // Each comes after the nodes whose outputs it reads.
   std::vector<Node> nodes = {};

@@ -1,3 +1,5 @@
+#include <span>
+
 #include "base/errors.h"
 #include "graph/verifier.h"
 #include "passes/passes.h"
@@ -5,11 +7,21 @@
 namespace baton {
 namespace {
 
+using Pass = Status (*)(Graph& graph);
+
+constexpr Pass kForConverted[] = {ReadHalfWeightsInPlace, RemoveUnusedNodes, FoldConstants,
+                                  PinConvolutionChannels};
+
+// Weights stay behind their dequantizes until it is known which nodes run on integers.
+constexpr Pass kForTraced[] = {RemoveUnusedNodes, RecognizeFormulas,   CancelTransposes,
+                               MergeReshapes,     FoldMultiplyAdds,    FuseQuantizeGroups,
+                               FoldConstants,     RemoveUnusedTensors, AccountForFileNodes};
+
 Status RunPasses(const Module& module, Graph& graph) {
   BATON_RETURN_IF_ERROR(InlineComposites(module, graph));
   BATON_RETURN_IF_ERROR(Verify(graph));
-  for (const auto pass :
-       {ReadHalfWeightsInPlace, RemoveUnusedNodes, FoldConstants, PinConvolutionChannels}) {
+  using Passes = std::span<const Pass>;
+  for (const Pass pass : module.is_traced ? Passes(kForTraced) : Passes(kForConverted)) {
     BATON_RETURN_IF_ERROR(pass(graph));
     BATON_RETURN_IF_ERROR(Verify(graph));
   }

@@ -33,4 +33,29 @@ Status FoldConstants(Graph& graph);
 // the wrong shape could turn it into a grouped one, which would run and mean nothing.
 Status PinConvolutionChannels(Graph& graph);
 
+// The rest are for traced graphs, and do what a converter has done for the others.
+
+// Makes one node of each GELU, hard swish, layer norm and L2 normalization that is spelled out.
+Status RecognizeFormulas(Graph& graph);
+
+// Keeps images channels-last from one convolution to the next. Inputs and outputs stay as declared.
+Status CancelTransposes(Graph& graph);
+
+// Makes one reshape of a run of them, and of transposes that move only axes of size 1.
+Status MergeReshapes(Graph& graph);
+
+// Folds a batch norm, or a product or sum with a constant for each channel, into the weights and
+// the bias of the node just before it.
+Status FoldMultiplyAdds(Graph& graph);
+
+// Makes one integer node of each group of dequantizes, an operator and a quantize.
+Status FuseQuantizeGroups(Graph& graph);
+
+// Drops the tensors that are not the file's and that no node uses.
+Status RemoveUnusedTensors(Graph& graph);
+
+// Adds each of the file's nodes that has left no trace, such as a cancelled transpose, to the
+// origins of a node that reads its result. Only those that are constant or unused then have none.
+Status AccountForFileNodes(Graph& graph);
+
 }  // namespace baton

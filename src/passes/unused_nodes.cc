@@ -3,6 +3,7 @@
 
 #include "graph/op_definition.h"
 #include "passes/passes.h"
+#include "passes/rewrite.h"
 
 namespace baton {
 namespace {
@@ -33,6 +34,10 @@ Status RemoveUnusedNodes(Graph& graph) {
   std::ranges::reverse(kept);
   graph.nodes = std::move(kept);
   return {};
+}
+
+Status RemoveUnusedTensors(Graph& graph) {
+  return Rewriter::Apply([](const ir::Value&, Rewriter&) { return ir::Value(); }, graph);
 }
 
 }  // namespace baton

@@ -144,6 +144,21 @@ constexpr OpDefinition kElementwiseOps[] = {
 
 }  // namespace
 
+std::optional<Clamp> ReluBounds(Op op) {
+  switch (op) {
+    case Op::kRelu:
+      return kReluBounds;
+    case Op::kRelu0To1:
+      return kRelu0To1Bounds;
+    case Op::kRelu6:
+      return kRelu6Bounds;
+    case Op::kReluN1To1:
+      return kReluN1To1Bounds;
+    default:
+      return std::nullopt;
+  }
+}
+
 bool HasPlainIntegers(const Operands& node) {
   const DataType type = node.input(0).type();
   if (!kQuantizedTypes.contains(type)) return (kWholeTypes | kBools | kUint64s).contains(type);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "graph/attributes.h"
@@ -32,6 +33,9 @@ struct BucketizeAttributes {
 };
 
 inline constexpr Clamp kRelu0To1Bounds = {.min = 0, .max = 1};
+
+// Those of an operator that only clamps.
+std::optional<Clamp> ReluBounds(Op op);
 
 inline constexpr TypeSet kHalfTypes = {DataType::kFloat16, DataType::kBfloat16};
 inline constexpr TypeSet kComplexTypes = {DataType::kComplex64, DataType::kComplex128};

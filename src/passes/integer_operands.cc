@@ -1,0 +1,87 @@
+#include "passes/integer_operands.h"
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "builder/arithmetic.h"
+#include "builder/quantization.h"
+#include "graph/types.h"
+
+namespace baton {
+namespace {
+
+using ir::Value;
+
+// The integers behind a DEQUANTIZE.
+Value Stored(const Value& real) {
+  const bool has_scale =
+      real.made_by(Op::kDequantize) && !real.operand(0).info().quantization.empty();
+  return has_scale && real.operand(0).info().quantization.block_size == 0 ? real.operand(0)
+                                                                          : Value();
+}
+
+// Constant bytes of one signedness as the other.
+Value InType(const Value& stored, DataType type) {
+  if (stored.type() == type) return stored;
+  if (!stored.is_constant() || !kByteTypes.contains(type) || !kByteTypes.contains(stored.type())) {
+    return {};
+  }
+  Quantization table = stored.info().quantization;
+  for (int32_t& zero_point : table.zero_points) zero_point += type == DataType::kUint8 ? 128 : -128;
+  const Value flipped = Combine(Op::kBitwiseXor, Relabel(stored, {}), 0x80);
+  return Relabel(stored.builder().Emit(Op::kBitcast, {flipped}, {}, {type}), table);
+}
+
+// Any number is one step of its own size.
+Value AsOneStep(const Value& real, double number, DataType type) {
+  if (!std::isnormal(static_cast<float>(number)) && number != 0) return {};
+  const int32_t zero_point = type == DataType::kUint8 && number < 0 ? 1 : 0;
+  const float scale = number != 0 ? static_cast<float>(std::abs(number)) : 1;
+  return real.builder().Emit(Op::kQuantize, {real}, {}, {type, {{scale}, {zero_point}}});
+}
+
+}  // namespace
+
+Value IntegerActivations(const Value& real, DataType type) {
+  const Value stored = Stored(real);
+  if (stored && !stored.info().quantization.per_channel()) {
+    if (const Value typed = InType(stored, type)) return typed;
+  }
+  const std::optional<double> number = real.Scalar();
+  return number ? AsOneStep(real, *number, type) : Value();
+}
+
+Value IntegerWeights(const Value& real, DataType type, int axis) {
+  const Value stored = Stored(real);
+  if (!stored) return {};
+  const Quantization& table = stored.info().quantization;
+  if (table.per_channel() && (table.axis != axis || !stored.is_constant())) return {};
+  if (stored.type() == DataType::kInt4 && type != DataType::kUint8) return stored;
+  const bool narrower = type == DataType::kInt16 && stored.type() != type;
+  return InType(stored, narrower ? DataType::kInt8 : type);
+}
+
+Value IntegerBias(const Value& real, const Value& input, const Value& weights) {
+  const Value stored = Stored(real) ? Stored(real) : real;
+  const Quantization& old = stored.info().quantization;
+  const std::optional<std::vector<double>> elements = Relabel(stored, {}).Reals();
+  const Quantization& of_weights = weights.info().quantization;
+  if (!elements || real.rank() != 1 ||
+      (of_weights.per_channel() && of_weights.scales.size() != elements->size())) {
+    return {};
+  }
+  Quantization table = {.zero_points = std::vector<int32_t>(of_weights.scales.size())};
+  for (float scale : of_weights.scales)
+    table.scales.push_back(scale * input.info().quantization.scale());
+  std::vector<int32_t> steps;
+  for (int64_t c = 0; c < std::ssize(*elements); ++c) {
+    const double ratio = double{old.scale(c)} / table.scale(c);
+    const double rounded = std::nearbyint(((*elements)[c] - old.zero_point(c)) * ratio);
+    if (!(std::abs(rounded) <= INT32_MAX)) return {};
+    steps.push_back(static_cast<int32_t>(rounded));
+  }
+  return Relabel(real.builder().Constant({std::ssize(steps)}, steps), table);
+}
+
+}  // namespace baton
