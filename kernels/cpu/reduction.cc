@@ -47,7 +47,9 @@ class ReduceStep final : public Step {
   ReduceStep(const Chain& chain, const Context& context)
       : Step(chain.Info(Text("reduce ", context.tensors[chain.output].type()))),
         size_(*AsMatrices(context.operands(*chain.head))),
-        block_rows_(std::clamp<int64_t>(kBlockElements / size_.columns, 64, 4096)),
+        block_rows_(SumsInOrder(context.operands(*chain.head))
+                        ? std::max<int64_t>(size_.rows, 1)
+                        : std::clamp<int64_t>(kBlockElements / size_.columns, 64, 4096)),
         blocks_(CeilDiv(size_.rows, block_rows_)),
         encode_(context.kernels.vector.convert_floats.bytes) {
     const Operands node = context.operands(*chain.head);

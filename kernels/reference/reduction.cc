@@ -44,6 +44,10 @@ Status Reduce(const Operands& node) {
         [&](int64_t i, int64_t total) {
           StoreInteger(y, i, is_empty ? fold::OfNothing<Fold, int32_t>() : total / divisor);
         });
+  } else if (SumsInOrder(node)) {
+    FoldAxes<fold::Sum>(
+        node, [&](int64_t i) { return x.as<float>()[i]; },
+        [&](int64_t i, float total) { y.as<float>()[i] = total; });
   } else if (x.type() == DataType::kFloat32 || std::is_same_v<Fold, fold::Product>) {
     const RealReader reader(x);
     const RealWriter writer(y);

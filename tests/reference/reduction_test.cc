@@ -12,6 +12,13 @@ namespace {
 using enum Op;
 using enum StatusCode;
 
+TEST(Sum, AddsDownColumnsInOrder) {
+  // A float32 that has reached 2^24 loses each 1 that is added to it.
+  constexpr double kLarge = 1 << 24;
+  EXPECT_THAT(RunOp(Op::kSum, {Floats({3, 2}, {kLarge, 1, 1, 1, 1, kLarge}), Indices({0})}),
+              Gives(Floats({2}, {kLarge, kLarge + 2})));
+}
+
 TEST(Mean, AveragesAnySetOfAxesInEveryType) {
   for (const Encoding& type : RealEncodings()) {
     const auto run = [&](const Numbers& axes, bool keep_dims = false) {

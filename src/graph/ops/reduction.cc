@@ -70,6 +70,14 @@ Result<std::bitset<kMaxRank>> ReducedAxes(const Operands& node) {
   return reduced;
 }
 
+bool SumsInOrder(const Operands& node) {
+  constexpr int64_t kLongestColumn = 2048;
+  const TensorView& x = node.input(0);
+  if (node.op() != Op::kSum || x.type() != DataType::kFloat32 || x.rank() == 0) return false;
+  return x.shape.back() > 1 && !(*ReducedAxes(node))[x.rank() - 1] &&
+         x.elements() <= kLongestColumn * node.output().elements();
+}
+
 Result<int> NamedAxis(const Operands& node) {
   BATON_RETURN_IF_ERROR(CheckScalar(node, 1, kIndexTypes));
   return ResolveAxis(node.input(1).index(0), node.input(0).rank());

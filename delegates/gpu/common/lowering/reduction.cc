@@ -59,9 +59,9 @@ Value FoldParts(Builder& b, const Value& x, const Lines& lines, const Folding& f
 
 // Axes from `first` up to `end`, which are either the last alone or all before it.
 Value FoldRun(Builder& b, const Value& x, int first, int end, const Folding& folding) {
-  const Lines lines = InParts(end == x.shape.rank() ? Lines{1, x.slices(), x.pixels(), true}
-                                                    : AlongPixels(x.shape, first, end),
-                              x);
+  const Lines whole = end == x.shape.rank() ? Lines{1, x.slices(), x.pixels(), true}
+                                            : AlongPixels(x.shape, first, end);
+  const Lines lines = SumsInOrder(b.node()) ? whole : InParts(whole, x);
   Value total = FoldParts(b, x, lines, folding);
   if (lines.parts() > 1)
     total = FoldParts(b, total, AlongPixels(total.shape, 1, 2), {folding.kind});
