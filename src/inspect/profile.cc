@@ -14,19 +14,32 @@
 namespace baton {
 namespace {
 
-std::string StepName(const Graph& graph, const StepInfo& step) {
-  std::string name;
-  for (const Node* node : step.nodes) {
-    if (!name.empty()) name += " -> ";
-    if (node->origins.empty()) {
-      name += Name(node->op);
-    } else {
-      const int index = node->origins.front();
-      name += Text(Printable(graph.file->nodes[index].op), " ", index);
+// Names nodes as the file does. One that is only a part of the file's says which: "Conv 0 (PAD)".
+class NodeNames {
+ public:
+  explicit NodeNames(const Graph& graph) : file_(*graph.file), parts_(file_.nodes.size()) {
+    for (const Node& node : graph.nodes) {
+      if (!node.origins.empty()) ++parts_[node.origins.front()];
     }
   }
-  return name;
-}
+
+  std::string Of(const StepInfo& step) const {
+    std::string name;
+    for (const Node* node : step.nodes) name += Text(name.empty() ? "" : " -> ", Of(*node));
+    return name;
+  }
+
+ private:
+  std::string Of(const Node& node) const {
+    if (node.origins.empty()) return std::string(Name(node.op));
+    const int index = node.origins.front();
+    const std::string name = Text(Printable(file_.nodes[index].op), " ", index);
+    return parts_[index] > 1 ? Text(name, " (", Name(node.op), ")") : name;
+  }
+
+  const FileGraph& file_;
+  std::vector<int> parts_;
+};
 
 KernelTime Describe(std::string name, std::string algorithm, const Node* last,
                     const TensorTable& tensors) {
@@ -59,13 +72,14 @@ std::vector<KernelTime> KernelsOfPartition(const Subgraph& subgraph, const Parti
 }
 
 // They start at 0.
-std::vector<KernelTime> KernelsOf(const Subgraph& subgraph, const Step& step, double microseconds) {
+std::vector<KernelTime> KernelsOf(const Subgraph& subgraph, const NodeNames& names,
+                                  const Step& step, double microseconds) {
   if (const auto* partition = dynamic_cast<const PartitionStep*>(&step)) {
     return KernelsOfPartition(subgraph, *partition);
   }
   const StepInfo& info = step.info();
-  KernelTime kernel = Describe(StepName(subgraph.graph(), info), info.algorithm, info.nodes.back(),
-                               subgraph.tensors());
+  KernelTime kernel =
+      Describe(names.Of(info), info.algorithm, info.nodes.back(), subgraph.tensors());
   for (const Node* node : info.nodes) {
     kernel.multiply_accumulates += MultiplyAccumulates(*node, subgraph.tensors());
   }
@@ -88,7 +102,8 @@ class Profiler final : public StepObserver {
     open_.pop_back();
     if (!open_.empty()) open_.back().in_callees += end - start;
     int position = 0;
-    for (KernelTime& kernel : KernelsOf(subgraph, step, end - start - in_callees)) {
+    const NodeNames& names = names_.try_emplace(subgraph.index(), subgraph.graph()).first->second;
+    for (KernelTime& kernel : KernelsOf(subgraph, names, step, end - start - in_callees)) {
       kernel.start_microseconds += start;
       if (subgraph.index() != entry_) kernel.name += Text(" in subgraph ", subgraph.index());
       Add({step.info().nodes.front(), position++}, std::move(kernel));
@@ -123,6 +138,7 @@ class Profiler final : public StepObserver {
   }
 
   int entry_;
+  std::map<int, NodeNames> names_;  // By subgraph.
   std::vector<OpenStep> open_;
   std::vector<KernelTime> kernels_;
   std::map<Identity, size_t> rows_;

@@ -9,6 +9,7 @@ namespace {
 
 using ::testing::_;
 using ::testing::ElementsAre;
+using ::testing::Field;
 using ::testing::FieldsAre;
 using ::testing::StartsWith;
 
@@ -64,6 +65,17 @@ TEST(Profile, RunsTheModelAndNamesEachKernelByTheFilesNodes) {
     EXPECT_GE(kernel.microseconds, 0);
     previous = kernel.start_microseconds;
   }
+}
+
+TEST(Profile, TellsApartTheKernelsOfOneNodeOfTheFile) {
+  GraphBuilder b;
+  const TensorId x = b.Add(Op::kTranspose, {b.Input({2, 3}), b.Indices({1, 0})});
+  Graph graph = b.Build({b.Add(Op::kSoftmax, {x})});
+  graph.nodes.front().origins = {1};
+  ASSERT_OK_AND_ASSIGN(Interpreter interpreter, MakeInterpreter(graph));
+  ASSERT_OK_AND_ASSIGN(const std::vector<KernelTime> kernels, Profile(interpreter));
+  EXPECT_THAT(kernels, ElementsAre(Field(&KernelTime::name, "SOFTMAX 1 (TRANSPOSE)"),
+                                   Field(&KernelTime::name, "SOFTMAX 1 (SOFTMAX)")));
 }
 
 }  // namespace
