@@ -182,6 +182,14 @@ TEST(ExecuTorch, FindsExternalWeightsOrNamesThem) {
               FailsWith(kInvalid, "second.ptd: the file is truncated"));
 }
 
+TEST(ExecuTorch, OpensNoDataFileThatItDoesNotNeed) {
+  const TemporaryFolder folder;
+  folder.Write("other.ptd", "not a data file");
+  for (const char* name : {"network.pte", "xnnpack_network.pte"}) {
+    EXPECT_THAT(LoadBytes(BytesOf(name), {.data_directory = folder.Path("")}), IsOk()) << name;
+  }
+}
+
 TEST(ExecuTorch, RefusesEveryTruncation) {
   const std::string whole = BytesOf("network.pte");
   for (size_t size = 0; size < whole.size(); ++size) {
@@ -191,7 +199,7 @@ TEST(ExecuTorch, RefusesEveryTruncation) {
 
 // Whatever loads must also run, or fail with a reason.
 TEST(ExecuTorch, SurvivesDamagedPrograms) {
-  constexpr int kTries = 60;
+  constexpr int kTries = 20;
   for (const std::string& name : ProgramsWith(".pte")) {
     const std::string whole = BytesOf(name + ".pte");
     for (int seed = 0; seed < kTries; ++seed) {

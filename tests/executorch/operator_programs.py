@@ -167,6 +167,7 @@ def indexing() -> Program:
             ),
             "triangle": (x.tril(), matrix.triu(1)),
             "bucketize": [torch.bucketize(j, i.flip(0), right=right) for right in (False, True)],
+            "bucketize_number": aten.bucketize.Scalar(0.5, i.flip(0)),
             "repeat_interleave": torch.repeat_interleave(j[0], output_size=4),
         }
 

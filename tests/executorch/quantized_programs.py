@@ -13,7 +13,8 @@ INT8 = (-128, 127, torch.int8)
 LIBRARY = torch.library.Library("quantized_decomposed", "FRAGMENT")
 for operator in (qd.quantize_per_channel_group, qd.dequantize_per_channel_group):
     signature = str(operator.default._schema).removesuffix(") -> Tensor").replace("(", ".out(", 1)
-    LIBRARY.define(f"{signature}, *, Tensor(a!) out) -> Tensor(a!)")
+    if not hasattr(operator, "out"):
+        LIBRARY.define(f"{signature}, *, Tensor(a!) out) -> Tensor(a!)")
 
 
 def bytes_of(*shape: int) -> Any:

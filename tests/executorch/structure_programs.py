@@ -142,6 +142,7 @@ def numbers() -> Program:
             "integers": (-size, size * item, size - item, item // size, item % size),
             "extremes": (torch.sym_max(size, item), torch.sym_min(size, item)),
             "rounded": (round(real), torch.sym_int(real * 1.5), real.__ceil__()),
+            "chosen": torch.sym_ite(torch.sym_not(size > item), size, item * 2),
             "truths": (size > item, size < item, size >= item, size <= item, size == item),
         }
 

@@ -88,7 +88,10 @@ Result<std::vector<SharedBytes>> ReadContainer(const SharedBytes& bytes, const F
     BATON_ASSIGN_OR_RETURN(const SharedBytes area, Tail(bytes, base));
     BATON_ASSIGN_OR_RETURN(segments.back(), Part(area, segment->offset(), segment->size()));
   }
+  int64_t key_bytes = 0;
   for (const wire::NamedSegment* entry : ItemsOf(root.named_data())) {
+    key_bytes += std::ssize(TextOf(entry->key()));
+    if (key_bytes > bytes.size()) return InvalidArgument("the keys of its named data overlap");
     BATON_ASSIGN_OR_RETURN(const SharedBytes data, FindSegment(segments, entry->segment()));
     const auto [known, is_new] = named.emplace(TextOf(entry->key()), data);
     if (!is_new && AsText(known->second.span()) != AsText(data.span())) {
@@ -117,7 +120,22 @@ Result<File> File::Open(const SharedBytes& bytes) {
   return file;
 }
 
+bool File::NeedsDataFiles(const wire::Method& method) const {
+  const auto is_external = [](const wire::Slot* slot) {
+    const wire::Tensor* tensor = slot->content_as_Tensor();
+    return tensor != nullptr && tensor->extras() != nullptr && tensor->extras()->is_external();
+  };
+  const auto lacks_weights = [&](const wire::Delegate* delegate) {
+    const Result<SharedBytes> payload = FindPayload(*delegate);
+    return payload.ok() && xnnpack::LacksWeights(*payload, named_data_);
+  };
+  return std::ranges::any_of(ItemsOf(method.slots()), is_external) ||
+         std::ranges::any_of(ItemsOf(method.delegates()), lacks_weights);
+}
+
 Status File::ReadDataFiles(SideFiles& side_files) {
+  const auto needs = [&](const wire::Method* method) { return NeedsDataFiles(*method); };
+  if (std::ranges::none_of(ItemsOf(program().methods()), needs)) return {};
   BATON_ASSIGN_OR_RETURN(const NamedFiles files, side_files.OpenAll(".ptd"));
   for (const auto& [name, bytes] : files) {
     BATON_RETURN_IF_ERROR(Within(Printable(name), ReadDataFile(bytes, named_data_)));

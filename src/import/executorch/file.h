@@ -32,7 +32,7 @@ class File {
   Result<std::optional<SharedBytes>> FindElements(const wire::Tensor& tensor) const;
   Result<SharedBytes> FindPayload(const wire::Delegate& delegate) const;
 
-  // Adds what the .ptd files hold to the program's own named data.
+  // Adds what the .ptd files hold to the program's own named data, if that does not suffice.
   Status ReadDataFiles(SideFiles& side_files);
   const NamedData& named_data() const { return named_data_; }
 
@@ -43,6 +43,7 @@ class File {
  private:
   explicit File(SharedBytes bytes);
 
+  bool NeedsDataFiles(const wire::Method& method) const;
   Result<SharedBytes> FindPacked(const wire::Packing& packing, uint32_t index) const;
   SharedBytes Locate(const wire::Bytes& table) const;
 

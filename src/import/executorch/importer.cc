@@ -27,16 +27,6 @@ std::vector<const wire::Method*> OrderMethods(const wire::Program& program) {
   return methods;
 }
 
-// Only a delegate's payload or an external tensor can refer to a .ptd file.
-bool MayNeedDataFiles(const wire::Method* method) {
-  return CountOf(method->delegates()) > 0 ||
-         std::ranges::any_of(ItemsOf(method->slots()), [](const wire::Slot* slot) {
-           const wire::Tensor* tensor = slot->content_as_Tensor();
-           return tensor != nullptr && tensor->extras() != nullptr &&
-                  tensor->extras()->is_external();
-         });
-}
-
 Status WithinMethod(std::string_view name, const Status& status) {
   return name == kMainMethod ? status : Within(Text("method ", Quoted(name)), status);
 }
@@ -85,9 +75,7 @@ Result<Module> Import(const SharedBytes& bytes, const ModelOptions& /*options*/,
   BATON_RETURN_IF_ERROR(CheckSupport(file));
   const std::vector<const wire::Method*> sources = OrderMethods(file.program());
   if (sources.empty()) return InvalidArgument("the program has no method");
-  if (std::ranges::any_of(sources, MayNeedDataFiles)) {
-    BATON_RETURN_IF_ERROR(file.ReadDataFiles(side_files));
-  }
+  BATON_RETURN_IF_ERROR(file.ReadDataFiles(side_files));
   std::vector<Method> methods;
   std::set<std::string_view> names;
   for (const wire::Method* source : sources) {

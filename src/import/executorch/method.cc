@@ -15,7 +15,7 @@ namespace baton::executorch {
 namespace {
 
 constexpr std::string_view kXnnpackBackend = "XnnpackBackend";
-// Where `share_mutable_buffers` puts them. No other plan that ExecuTorch ships has this arena.
+// Where `share_mutable_buffers` puts the buffers, and by default nothing else goes.
 constexpr int64_t kSharedArena = 2;
 // No operator or backend has a name this long.
 constexpr size_t kLongestName = 128;

@@ -60,10 +60,10 @@ template <bool kTakesCall, typename... Parameters>
 struct Binding {
   static constexpr int kArguments = sizeof...(Parameters);
 
-  template <typename Function>
-  static std::vector<Value> Invoke(Function function, Call& call) {
-    [[maybe_unused]] int next = 0;
-    std::tuple<Parameters...> arguments{call.Get<Parameters>(next++)...};
+  template <typename Function, int... kIndices>
+  static std::vector<Value> Invoke(Function function, Call& call,
+                                   std::integer_sequence<int, kIndices...> /*indices*/) {
+    std::tuple<Parameters...> arguments{call.Get<Parameters>(kIndices)...};
     if (!call.builder().ok()) return {};
     const auto apply = [&](Parameters&... values) -> std::vector<Value> {
       if constexpr (kTakesCall) {
@@ -84,8 +84,10 @@ Binding<true, std::remove_cvref_t<Parameters>...> BindingOf(Returned (*)(Call&, 
 template <auto kFunction>
 constexpr Operator Row(std::string_view name, Effect effect = Effect::kWrites) {
   using Bound = decltype(BindingOf(kFunction));
-  return {name, Bound::kArguments, [](Call& call) { return Bound::Invoke(kFunction, call); },
-          effect};
+  const auto lower = [](Call& call) {
+    return Bound::Invoke(kFunction, call, std::make_integer_sequence<int, Bound::kArguments>());
+  };
+  return {name, Bound::kArguments, lower, effect};
 }
 
 }  // namespace baton::executorch

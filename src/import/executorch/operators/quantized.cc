@@ -7,7 +7,6 @@
 #include "builder/movement.h"
 #include "import/executorch/operators/common.h"
 #include "import/executorch/operators/operator.h"
-#include "import/idioms/products.h"
 #include "import/idioms/quantizing.h"
 
 namespace baton::executorch {
@@ -103,31 +102,6 @@ std::vector<Value> ChooseForTokens(Value x, Unused /*dtype*/) {
   return SpanRange(x, {x.Axis(-1)}, true, INT8_MIN, INT8_MAX, FLT_EPSILON);
 }
 
-Value AddQuantized(Call& call, Value x, Value x_scale, Value x_zero, Unused /*least*/,
-                   Unused /*most*/, Value y, Value y_scale, Value y_zero, Unused /*least*/,
-                   Unused /*most*/, Value scale, Value zero_point, int64_t least, int64_t most) {
-  const Value first = DequantizeLinear(x, OneScale(x_scale, x_zero));
-  const Value sum = first + DequantizeLinear(y, OneScale(y_scale, y_zero));
-  return QuantizeTensor(call, sum, scale, zero_point, least, most, {});
-}
-
-// `scales` has one for each row of the matrix, or for each of the equal groups in each row.
-Value DequantizeRows(Value rows, Value scales, MaybeValue zero_points) {
-  if (scales.rank() == 1) return DequantizeLinear(rows, ScalesOf(scales, zero_points));
-  const int64_t groups = std::max<int64_t>(scales.FixedSize(1), 1);
-  const int64_t group_size = (rows.FixedSize(1) + groups - 1) / groups;
-  return DequantizeLinear(rows, ScalesOf(scales, zero_points, 1, group_size));
-}
-
-Value MixedLinear(Value x, Value weights, Value scales, MaybeValue zero_points, Unused /*dtype*/) {
-  return Linear(x, DequantizeRows(weights, scales, zero_points), {});
-}
-
-// Its scales go with the columns of x.
-Value MixedMm(Value x, Value weights, Value scales, MaybeValue zero_points) {
-  return MatMul(x, DequantizeRows(weights, scales, zero_points));
-}
-
 // Each byte holds several numbers that are offset to be unsigned. Of two, the high one comes first;
 // of four, the low one.
 Value Unpack(Value bytes, int bits) {
@@ -163,7 +137,6 @@ Value TypedEmbed(Value table, Value scales, MaybeValue zero_points, Unused /*lea
 }
 
 constexpr Operator kQuantizedOperators[] = {
-    Row<AddQuantized>("quantized_decomposed.add.out"),
     Row<ChooseForTensor>("quantized_decomposed.choose_qparams.Tensor_out"),
     Row<ChooseForTokens>("quantized_decomposed.choose_qparams_per_token_asymmetric.out"),
     Row<DequantizeChannels>("quantized_decomposed.dequantize_per_channel.out"),
@@ -177,8 +150,6 @@ constexpr Operator kQuantizedOperators[] = {
     Row<Embed<4>>("quantized_decomposed.embedding_4bit.out"),
     Row<TypedEmbed<8>>("quantized_decomposed.embedding_byte.dtype_out"),
     Row<Embed<8>>("quantized_decomposed.embedding_byte.out"),
-    Row<MixedLinear>("quantized_decomposed.mixed_linear.out"),
-    Row<MixedMm>("quantized_decomposed.mixed_mm.out"),
     Row<QuantizeChannels>("quantized_decomposed.quantize_per_channel.out"),
     Row<QuantizeGroups>("quantized_decomposed.quantize_per_channel_group.out"),
     Row<QuantizeTensor>("quantized_decomposed.quantize_per_tensor.out"),

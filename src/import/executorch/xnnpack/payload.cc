@@ -128,6 +128,16 @@ class Reader {
 
 }  // namespace
 
+bool LacksWeights(const SharedBytes& bytes, const NamedData& data) {
+  const Result<Container> container = Container::Open(bytes);
+  if (!container.ok() || container->graph().extents() == nullptr) return false;
+  for (const wire::Extent* extent : *container->graph().extents()) {
+    const flatbuffers::String* key = extent->key();
+    if (key != nullptr && key->size() != 0 && !data.contains(key->string_view())) return true;
+  }
+  return false;
+}
+
 Result<Payload> ReadPayload(const SharedBytes& bytes, const NamedData& data,
                             const std::function<Status(int64_t)>& spend) {
   BATON_ASSIGN_OR_RETURN(const Container container, Container::Open(bytes));

@@ -50,6 +50,9 @@ struct Payload {
   int argument_count = 0;
 };
 
+// Whether it names weights that `data` does not have. A damaged one names none.
+bool LacksWeights(const SharedBytes& bytes, const NamedData& data);
+
 // `spend` hears how many bytes are made from the file, and may refuse them.
 Result<Payload> ReadPayload(const SharedBytes& bytes, const NamedData& data,
                             const std::function<Status(int64_t)>& spend);
