@@ -105,7 +105,8 @@ def xnnpack_quantized() -> Program:
         transposed=nn.ConvTranspose2d(6, 4, 2, 2),
         linear=nn.Linear(4, 5),
     )
-    x = reals(1, 2, 4, 4)
+    # The pool then averages nine numbers. An even count would often give a tie.
+    x = torch.randn(1, 2, 6, 6)
     return lowered(
         by_channel=quantized(module, x, is_per_channel=True), by_tensor=quantized(module, x)
     )
