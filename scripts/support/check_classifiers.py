@@ -28,7 +28,7 @@ def largest_error(baton: str, case: Path, scratch: Path) -> float:
 
 def count_inner_transposes(baton: str, case: Path, scratch: Path) -> int:
     """Those between the first convolution and the last."""
-    # The report names kernels for the file's nodes. Only the trace says what each one does.
+    # The report has only names, which differ by exporter. The trace says what each kernel does.
     run(baton, "bench", case, "--runs", "1", "--trace", scratch / "trace.json")
     events = json.loads((scratch / "trace.json").read_text())["traceEvents"]
     kernels = [event["args"] for event in events]

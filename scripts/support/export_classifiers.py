@@ -50,9 +50,10 @@ def initialize(network: Any, images: Any) -> None:
         if isinstance(layer, torch.nn.Conv2d):
             torch.nn.init.kaiming_normal_(layer.weight)
         elif isinstance(layer, torch.nn.Linear):
-            # Otherwise the features' common mean would drown what depends on the image.
+            # All of the features' common mean would drown what depends on the image. With none of
+            # it the steps are so fine that ExecuTorch's own runtime is off by 7.
             torch.nn.init.kaiming_normal_(layer.weight)
-            layer.weight -= layer.weight.mean(dim=1, keepdim=True)
+            layer.weight -= layer.weight.mean(dim=1, keepdim=True) / 2
         elif isinstance(layer, torch.nn.BatchNorm2d):
             # With biases near 0, each batch norm and ReLU magnifies a perturbation by a fifth. The
             # network is then chaotic, as no trained one is: one rounding changes all its logits.
