@@ -22,10 +22,11 @@ constexpr size_t kLongestName = 128;
 
 // As Python spells it: "aten.addmm.out".
 std::string NameOf(const wire::Operator& op) {
-  std::string name(TextOf(op.name()).substr(0, kLongestName));
-  if (const size_t colons = name.find("::"); colons != std::string::npos) {
-    name.replace(colons, 2, ".");
-  }
+  const std::string_view stored = TextOf(op.name()).substr(0, kLongestName);
+  const size_t colons = stored.find("::");
+  const std::string name = colons == std::string_view::npos
+                               ? std::string(stored)
+                               : Text(stored.substr(0, colons), ".", stored.substr(colons + 2));
   const std::string_view overload = TextOf(op.overload()).substr(0, kLongestName);
   return Text(name, ".", overload.empty() ? "default" : overload);
 }
