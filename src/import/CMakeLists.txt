@@ -88,6 +88,7 @@ if(BATON_IMPORT_ONNX)
     onnx/operators/control_flow.cc
     onnx/operators/detection.cc
     onnx/operators/elementwise.cc
+    onnx/operators/fused_attention.cc
     onnx/operators/generating.cc
     onnx/operators/indexing.cc
     onnx/operators/integer.cc

@@ -212,6 +212,50 @@ TEST(OnnxLoop, GrowsWhatItCarriesAndStacksWhatItScans) {
       IsOk());
 }
 
+TEST(OnnxLoop, ObeysItsBodysConditionThoughItHasNoneItself) {
+  const Fields body = Input("i", Dims(), kInt64) + Input("go", Dims(), kBool) + Input("v", Dims()) +
+                      Apply("Add", {"v", "v"}, {"w"}) + Apply("Less", {"w", "limit"}, {"more"}) +
+                      Output("more") + Output("w");
+  const Fields graph = Input("x", Dims()) + Indices("n", {}, {9}) + Weights("limit", {}, {7}) +
+                       Apply("Loop", {"n", "", "x"}, {"y"}, Subgraph("body", body));
+  EXPECT_THAT(Gives(graph, {{{Reals({}, {1})}, {Reals({}, {8})}}}), IsOk());
+}
+
+TEST(OnnxLoop, AppendsToASequence) {
+  // "rows" has the rows of x, and "nodes" make "longer" from "list" in each of as many rounds.
+  const auto gives = [](const Fields& nodes, const Fields& use, const Data& y) {
+    const Fields body = Input("i", Dims(), kInt64) + Input("go", Dims(), kBool) +
+                        Input("list", {}) + Apply("SequenceAt", {"rows", "i"}, {"row"}) + nodes +
+                        Output("go") + Output("longer");
+    const Fields graph = Input("x", Dims{-1, -1}) + Indices("last", {}, {-1}) +
+                         Apply("SplitToSequence", {"x"}, {"rows"}) +
+                         Apply("SequenceLength", {"rows"}, {"n"}) +
+                         Apply("SequenceEmpty", {}, {"none"}) +
+                         Apply("Loop", {"n", "", "none"}, {"all"}, Subgraph("body", body));
+    return Gives(graph + use, {{{Reals({3, 2}, {1, 2, 3, 0, 0, 6})}, {y}}});
+  };
+  const Fields append = Apply("SequenceInsert", {"list", "row"}, {"longer"});
+  const auto join = [](const Fields& how) {
+    return Apply("ConcatFromSequence", {"all"}, {"y"}, how);
+  };
+  EXPECT_THAT(gives(append, join(Int("axis", 0)), Reals({3, 2}, {1, 2, 3, 0, 0, 6})), IsOk());
+  EXPECT_THAT(gives(append, join(Int("axis", -1)), Reals({1, 6}, {1, 2, 3, 0, 0, 6})), IsOk());
+  EXPECT_THAT(gives(append, join(Int("axis", 2) + Int("new_axis", 1)),
+                    Reals({1, 2, 3}, {1, 3, 0, 2, 0, 6})),
+              IsOk());
+  const Fields at = Apply("SequenceAt", {"all", "last"}, {"y"});
+  EXPECT_THAT(gives(append, at, Reals({1, 2}, {0, 6})), IsOk());
+
+  EXPECT_THAT(gives(append + Apply("SequenceLength", {"list"}, {"so_far"}), at, {}),
+              FailsWith(StatusCode::kUnimplemented, "whose length varies"));
+  EXPECT_THAT(gives(Apply("Identity", {"list"}, {"longer"}), at, {}),
+              FailsWith(StatusCode::kUnimplemented, "append one tensor"));
+  EXPECT_THAT(gives(Apply("NonZero", {"row"}, {"ragged"}) +
+                        Apply("SequenceInsert", {"list", "ragged"}, {"longer"}),
+                    at, {}),
+              FailsWith(StatusCode::kInvalidArgument, "may differ only along axis 0"));
+}
+
 TEST(OnnxScan, GoesAlongAnyAxisInEitherDirection) {
   const Fields body = Input("sum", {}) + Input("column", {}) +
                       Apply("Add", {"sum", "column"}, {"next"}) + Output("next") + Output("next");
@@ -233,6 +277,72 @@ Fields Table(const std::string& name, float scale, uint8_t zero_point) {
 
 Fields Contrib(std::string_view op, const Names& inputs, const Fields& more = {}) {
   return Apply(op, inputs, {"y"}, Domain("com.microsoft") + more);
+}
+
+TEST(OnnxFused, OperatorsEqualTheirParts) {
+  // A query of zeros weighs alike all the keys that it may see.
+  const Fields constants =
+      Input("x", Dims{1, -1, 2}) + Weights("q", {1, 2, 2}, {0, 0, 0, 0}) +
+      Weights("past", {1, 1, 2, 2}, {8, 0, 99, 99}) + Weights("cos", {3, 1}, {1, 0, -1}) +
+      Weights("sin", {3, 1}, {0, 1, 0}) + Stored<int32_t>("one", kInt32, {1}, {1}) +
+      Stored<int32_t>("two", kInt32, {1}, {2}) + Stored<int32_t>("three", kInt32, {1}, {3});
+  const Fields head = Int("num_heads", 1);
+  const Fields grouped = head + Int("kv_num_heads", 1);
+  const Names cached = {"q", "x", "x", "past", "past", "two", "three"};
+  const auto present = [&](const Names& inputs, const Fields& more) {
+    return Apply("GroupQueryAttention", inputs, {"o", "y"},
+                 Domain("com.microsoft") + grouped + more);
+  };
+  const auto steps = [](const std::vector<float>& elements) { return Reals({1, 2, 2}, elements); };
+  const std::pair<Fields, Data> cases[] = {
+      {Contrib("MultiHeadAttention", {"q", "x", "x"}, head), steps({2, 3, 2, 3})},
+      {Contrib("MultiHeadAttention", {"q", "x", "x", "", "one"}, head), steps({1, 2, 1, 2})},
+      {Weights("w", {2, 6}, {0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}) +
+           Contrib("Attention", {"x", "w"}, head + Int("unidirectional", 1)),
+       steps({2, 1, 3, 2})},
+      {Contrib("GroupQueryAttention", cached, grouped), steps({4.5, 1, 4, 2})},
+      {Contrib("GroupQueryAttention", cached, grouped + Int("local_window_size", 2)),
+       steps({4.5, 1, 2, 3})},
+      {present({"q", "x", "x", "past", "past", "two", "three", "cos", "sin"}, Int("do_rotary", 1)),
+       Reals({1, 1, 3, 2}, {8, 0, -2, 1, -3, -4})},
+      {Indices("start", {1}, {1}) + Contrib("RotaryEmbedding", {"x", "start", "cos", "sin"}),
+       steps({-2, 1, -3, -4})},
+      {Stored<int32_t>("words", kInt32, {1, 2}, {1, 0}) + Weights("g", {2}, {1, 2}) +
+           Weights("table", {2, 2}, {0, 3, 0, 0}) + Weights("places", {2, 2}, {1, 0, 1, 0}) +
+           Contrib("EmbedLayerNormalization", {"words", "", "table", "places", "", "g", "g"}),
+       steps({2, 0, 0, 4})},
+      {Weights("w", {1, 2, 1}, {4, -1}) +
+           Contrib("FusedConv", {"x", "w"},
+                   String("activation", "Clip") + Floats("activation_params", {0, 3})),
+       Reals({1, 1, 2}, {1, 3})},
+      {Apply("Flatten", {"x"}, {"m"}, Int("axis", 2)) + Weights("w", {2, 1}, {-3, 2}) +
+           Contrib("FusedGemm", {"m", "w"},
+                   String("activation", "LeakyRelu") + Float("activation_alpha", 0.5F)),
+       Reals({2, 1}, {1, -0.5})},
+  };
+  for (const auto& [nodes, expected] : cases) {
+    EXPECT_THAT(Gives(constants + nodes, {{{steps({1, 2, 3, 4})}, {expected}}}), IsOk()) << nodes;
+  }
+}
+
+TEST(OnnxQuantized, AnLstmTakesItsWeightsAsBytes) {
+  // Each gate is 1 in the first step, and 1 + 2 * the hidden state in the second.
+  const Fields graph =
+      Input("x", Dims{2, 1, 1}) + Stored<int8_t>("w", kInt8, {1, 1, 4}, {1, 2, 4, 8}) +
+      Weights("ws", {1, 4}, {1, 0.5, 0.25, 0.125}) +
+      Stored<int8_t>("w0", kInt8, {1, 4}, {0, 0, 0, 0}) +
+      Stored<uint8_t>("r", kUint8, {1, 1, 4}, {7, 7, 7, 7}) + Weights("rs", {1}, {0.5}) +
+      Stored<uint8_t>("r0", kUint8, {1}, {3}) +
+      Contrib("DynamicQuantizeLSTM", {"x", "w", "r", "", "", "", "", "", "ws", "w0", "rs", "r0"});
+  std::vector<float> hidden;
+  float cell = 0;
+  for (int step = 0; step < 2; ++step) {
+    const float gate = step == 0 ? 1 : 1 + 2 * hidden.back();
+    const float open = 1 / (1 + std::exp(-gate));
+    cell = open * (cell + std::tanh(gate));
+    hidden.push_back(open * std::tanh(cell));
+  }
+  EXPECT_THAT(Gives(graph, {{{Reals({2, 1, 1}, {1, 1})}, {Reals({2, 1, 1, 1}, hidden)}}}), IsOk());
 }
 
 TEST(OnnxQuantized, OperatorsWorkOnTheRealValues) {

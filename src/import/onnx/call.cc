@@ -37,7 +37,8 @@ Held Call::held(int index) {
 
 Value Call::optional(int index) {
   const Held operand = held(index);
-  if (operand.sequence) return Invalid("input ", index, " is a sequence, but must be a tensor");
+  if (operand.is_sequence())
+    return Invalid("input ", index, " is a sequence, but must be a tensor");
   return operand.is_uint4 ? builder().Fail(ReadType(kUint4Code).status()) : operand.tensor;
 }
 
@@ -63,6 +64,8 @@ std::vector<Value> Call::inputs(int first) {
 
 std::vector<Value> Call::sequence(int index) {
   const Held operand = held(index);
+  if (operand.stack || operand.appended_to)
+    Lacks("this use of a sequence whose length varies by run");
   if (!operand.sequence) Invalid("input ", index, " must be a sequence");
   return operand.sequence.value_or(std::vector<Value>());
 }

@@ -17,10 +17,10 @@ OperatorIndex IndexOperators() {
   OperatorIndex index;
   for (const auto family :
        {AttentionOperators, ControlFlowOperators, DetectionOperators, ElementwiseOperators,
-        GeneratingOperators, IndexingOperators, IntegerOperators, LossOperators,
-        NormalizationOperators, ProductOperators, QuantizedOperators, RecurrentOperators,
-        ReductionOperators, ResamplingOperators, SequenceOperators, ShapeOperators, SignalOperators,
-        WindowOperators}) {
+        FusedAttentionOperators, GeneratingOperators, IndexingOperators, IntegerOperators,
+        LossOperators, NormalizationOperators, ProductOperators, QuantizedOperators,
+        RecurrentOperators, ReductionOperators, ResamplingOperators, SequenceOperators,
+        ShapeOperators, SignalOperators, WindowOperators}) {
     for (const Operator& op : family()) index[{op.domain, op.name}] = &op;
   }
   return index;

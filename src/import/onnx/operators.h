@@ -33,6 +33,7 @@ std::span<const Operator> AttentionOperators();
 std::span<const Operator> ControlFlowOperators();
 std::span<const Operator> DetectionOperators();
 std::span<const Operator> ElementwiseOperators();
+std::span<const Operator> FusedAttentionOperators();
 std::span<const Operator> GeneratingOperators();
 std::span<const Operator> IndexingOperators();
 std::span<const Operator> IntegerOperators();

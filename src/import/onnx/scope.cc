@@ -64,9 +64,13 @@ Held Scope::Find(std::string_view name) {
     return own->second.held;
   }
   Held held = outer_->Find(name);
-  if (capture_ && held.tensor) held.tensor = capture_(held.tensor);
-  if (capture_ && held.sequence)
-    std::ranges::transform(*held.sequence, held.sequence->begin(), capture_);
+  if (!capture_) return held;
+  if (held.appended_to) {
+    builder_.Fail(Unimplemented("Baton lacks inner graphs that use a loop's sequence"));
+  }
+  if (held.tensor) held.tensor = capture_(held.tensor);
+  if (held.stack) held.stack = capture_(held.stack);
+  if (held.sequence) std::ranges::transform(*held.sequence, held.sequence->begin(), capture_);
   return held;
 }
 

@@ -18,14 +18,20 @@ namespace baton::onnx {
 
 using ir::Value;
 
-// What a name holds: a tensor, or a sequence whose length is known at load. With neither, it is an
-// operand that was left out.
+// What a name holds: a tensor, a sequence, or nothing for an operand that was left out.
 struct Held {
   Value tensor = {};
+  // The tensors of a sequence whose length is known at load.
   std::optional<std::vector<Value>> sequence = {};
+  // If present, `sequence` has only what a round has appended to this input of its loop.
+  std::optional<int> appended_to = {};
+  // A sequence whose length varies by run. Its tensors have one shape, and lie along the first
+  // axis.
+  Value stack = {};
   bool is_uint4 = false;  // See kUint4Code.
 
-  explicit operator bool() const { return tensor || sequence; }
+  bool is_sequence() const { return sequence || stack; }
+  explicit operator bool() const { return tensor || is_sequence(); }
 };
 
 // What all the scopes of a model share.

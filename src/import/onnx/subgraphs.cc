@@ -89,6 +89,18 @@ std::vector<Value> EmitCall(Call& n, Op op, const std::vector<Value>& inputs,
 // what the body captures.
 enum LoopOperand { kRoundIndex, kMostRounds, kGoesOn, kFirstCarried };
 
+// The elements of `count` slabs of `shape`, and then those of one more. It fails in the run unless
+// that has the same shape.
+Value Pushed(Value elements, Value shape, Value count, Value slab) {
+  if (ir::IsFixed(slab.outline())) return ir::Concat({elements, Flat(slab)}, 0);
+  // The first slab brings its own shape, which may not even have the rank of `shape`.
+  const Value is_first = AsInt64(Equal(count, 0));
+  const Value rank = Dim(shape, 0);
+  const Value expected = Slice(ir::Concat({shape, ShapeOf(slab)}, 0),
+                               {{0, is_first * rank, is_first * kMaxRank + rank}});
+  return Flat(ir::Concat({Reshape(elements, {count, expected}), Unsqueeze(slab, {0})}, 0));
+}
+
 // The nodes that a loop needs for itself stand for no node of its body, and so have no origin.
 int AddLoopCondition(Call& n, const std::vector<Form>& operands) {
   const GraphProto no_nodes;
@@ -160,7 +172,8 @@ std::vector<Value> Repeat(Call& n, Value trips, const LoopState& start, const Ro
       forms.insert(forms.end(), stack.begin(), stack.end());
       const std::vector<Value> so_far = AddInputs(body, stack);
       Append(inputs, so_far);
-      Append(outputs, {ir::Concat({so_far.front(), Flat(slab)}, 0), ShapeOf(slab)});
+      Append(outputs,
+             {Pushed(so_far.front(), so_far.back(), inputs[kRoundIndex], slab), ShapeOf(slab)});
     }
     for (const Value& outer : body.captured()) {
       operands.push_back(outer);

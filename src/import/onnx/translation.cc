@@ -116,6 +116,20 @@ Value Translation::Capture(Value outer) {
 }
 
 std::vector<Value> Translation::Lower(const std::vector<Value>& arguments) {
+  std::vector<Held> held;
+  for (const Value& tensor : arguments) held.push_back({tensor});
+  std::vector<Value> results;
+  for (const Held& result : LowerWithSequences(held)) results.push_back(AsTensor(result));
+  return results;
+}
+
+Value Translation::AsTensor(const Held& result) {
+  if (result.tensor && !result.is_uint4) return result.tensor;
+  return builder().Fail(
+      Unimplemented("Baton lacks outputs of a branch or a loop that are not plain tensors"));
+}
+
+std::vector<Held> Translation::LowerWithSequences(const std::vector<Held>& arguments) {
   std::vector<std::string_view> names;
   for (const ValueInfoProto& input : graph_.inputs) {
     if (scope_.FindOwn(input.name) == nullptr) names.push_back(input.name);
@@ -125,19 +139,12 @@ std::vector<Value> Translation::Lower(const std::vector<Value>& arguments) {
                                    ", but is given ", arguments.size()));
   }
   for (size_t i = 0; i < names.size() && builder().ok(); ++i) {
-    scope_.Define(names[i], {{arguments[i]}});
-    if (!names[i].empty()) transcript_.Write(tables_.Id(names[i]), arguments[i]);
+    scope_.Define(names[i], {arguments[i]});
+    const Value tensor = arguments[i].tensor;
+    if (tensor && !names[i].empty()) transcript_.Write(tables_.Id(names[i]), tensor);
   }
   LowerNodes();
-  std::vector<Value> results;
-  for (const Held& held : scope_.FindAll(graph_.outputs)) {
-    results.push_back(
-        held.tensor && !held.is_uint4
-            ? held.tensor
-            : builder().Fail(Unimplemented(
-                  "Baton lacks outputs of a branch or a loop that are not plain tensors")));
-  }
-  return results;
+  return scope_.FindAll(graph_.outputs);
 }
 
 void Translation::LowerNodes() {

@@ -30,6 +30,9 @@ class Translation {
 
   // Lowers the nodes, with `arguments` for the file's inputs, and gives the file's outputs.
   std::vector<Value> Lower(const std::vector<Value>& arguments);
+  std::vector<Held> LowerWithSequences(const std::vector<Held>& arguments);
+  // It fails unless the result is one that can leave a graph.
+  Value AsTensor(const Held& result);
 
   Result<Graph> Finish() &&;
 

@@ -1,18 +1,16 @@
 // Attention and RotaryEmbedding.
 
-#include <limits>
+#include "import/onnx/operators/attention.h"
+
 #include <vector>
 
 #include "import/idioms/indexing.h"
 #include "import/idioms/normalization.h"
 #include "import/idioms/products.h"
 #include "import/onnx/operators.h"
-#include "import/onnx/operators/common.h"
 
 namespace baton::onnx {
 namespace {
-
-constexpr double kBarred = -std::numeric_limits<double>::infinity();
 
 // An input as [batch, heads, steps, size]. One of rank 3 has its heads side by side.
 Value ByHeads(Call& n, int index, std::string_view heads) {
@@ -20,25 +18,11 @@ Value ByHeads(Call& n, int index, std::string_view heads) {
     n.Ignore({heads});
     return n.input(index, 4);
   }
-  const Value x = n.input(index, 3);
-  const int64_t count = n.Int(heads);
-  if (count <= 0) return n.Invalid("its ", heads, " is ", count);
-  return Transpose(Reshape(x, {Dims(x, 0, 2), count, Dim(x, 2) / count}), {0, 2, 1, 3});
+  return SplitHeads(n.input(index, 3), ReadHeads(n, heads));
 }
 
 // The reverse, to the rank of input 0.
-Value LikeFirstInput(Call& n, Value x) {
-  if (n.input(0).rank() != 3) return x;
-  return Reshape(Transpose(x, {0, 2, 1, 3}), {Dim(x, 0), Dim(x, 2), Dim(x, 1) * Dim(x, 3)});
-}
-
-// x * y for each head of x, where consecutive heads may share one of y.
-Value GroupedProduct(Value x, Value y) {
-  if (x.size(1) != ir::kOpen && x.size(1) == y.size(1)) return MatMul(x, y);
-  const Value rows = Dim(x, 1) / Dim(y, 1) * Dim(x, 2);
-  const Value product = MatMul(Reshape(x, {Dim(x, 0), Dim(y, 1), rows, Dim(x, 3)}), y);
-  return Reshape(product, {Dims(x, 0, 3), Dim(y, 3)});
-}
+Value LikeFirstInput(Call& n, Value x) { return n.input(0).rank() == 3 ? JoinHeads(x) : x; }
 
 enum AttentionInput { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kKeyCounts };
 
@@ -84,13 +68,10 @@ Value Attention(Call& n) {
   };
   const Value key = with_past(kKey, kPastKey);
   const Value value = with_past(kValue, kPastValue);
-  const Value scale = n.has("scale")
-                          ? Scalar(n.builder(), n.Float("scale"), query.type())
-                          : Apply(Op::kRsqrt, Cast(AsScalar(Dim(query, 3)), query.type()));
 
-  const Value raw = GroupedProduct(query * scale, Transpose(key, {0, 1, 3, 2}));
-  const float cap = n.Float("softcap", 0);
-  const Value capped = cap > 0 ? Apply(Op::kTanh, raw / cap) * cap : raw;
+  const Value raw =
+      Scores(query, key, n.has("scale") ? std::optional(n.Float("scale")) : std::nullopt);
+  const Value capped = Capped(n, raw);
   const Value bias = AttentionBias(n, query, key);
   const Value biased = bias ? capped + bias : capped;
   Value weights = Softmax(Op::kSoftmax, biased, -1);
@@ -109,23 +90,14 @@ Value Attention(Call& n) {
 Value RotaryEmbedding(Call& n) {
   const Value x = ByHeads(n, 0, "num_heads");
   const Value positions = n.optional(3);
-  const auto table = [&](int index) {
-    return Unsqueeze(positions ? Take(n.input(index, 2), n.input(3, 2), 0) : n.input(index, 3),
-                     {1});
-  };
   const int64_t given = n.Int("rotary_embedding_dim", 0);
-  const Value turned = given != 0 ? n.builder().Indices({given}) : Dim(x, 3);
-  const bool interleaved = n.Flag("interleaved");
-  const Value real = Slice(x, {interleaved ? ir::Cut{3, 0, turned, 2} : ir::Cut{3, 0, turned / 2}});
-  const Value imaginary =
-      Slice(x, {interleaved ? ir::Cut{3, 1, turned, 2} : ir::Cut{3, turned / 2, turned}});
-  const Value cos = table(1);
-  const Value sin = table(2);
-  const std::vector<Value> parts = {real * cos - imaginary * sin, real * sin + imaginary * cos};
-  const Value rotated =
-      interleaved ? Reshape(Stack(parts, 4), {Dims(x, 0, 3), turned}) : Concat(parts, 3);
-  return LikeFirstInput(n,
-                        given != 0 ? ir::Concat({rotated, Slice(x, {{3, turned}})}, 3) : rotated);
+  const Value pairs = (given != 0 ? n.builder().Indices({given}) : Dim(x, 3)) / 2;
+  const auto table = [&](int index) {
+    const Value rows = positions ? Take(n.input(index, 2), n.input(3, 2), 0) : n.input(index, 3);
+    // This fails unless the table has an angle for each pair.
+    return Reshape(rows, {Dims(rows, 0, 2), pairs});
+  };
+  return LikeFirstInput(n, Rotate(x, {table(1), table(2), n.Flag("interleaved")}));
 }
 
 constexpr Operator kAttentionOperators[] = {
@@ -134,6 +106,56 @@ constexpr Operator kAttentionOperators[] = {
 };
 
 }  // namespace
+
+Value SplitHeads(Value x, const ir::Term& heads) {
+  return Transpose(Reshape(x, {Dim(x, 0), Dim(x, 1), heads, Dim(x, 2) / heads}), {0, 2, 1, 3});
+}
+
+Value JoinHeads(Value x) {
+  return Reshape(Transpose(x, {0, 2, 1, 3}), {Dim(x, 0), Dim(x, 2), Dim(x, 1) * Dim(x, 3)});
+}
+
+int64_t ReadHeads(Call& n, std::string_view name) {
+  const int64_t count = n.Int(name);
+  if (count > 0) return count;
+  n.Invalid("its ", name, " is ", count);
+  return 1;
+}
+
+Value GroupedProduct(Value x, Value y) {
+  if (x.size(1) != ir::kOpen && x.size(1) == y.size(1)) return MatMul(x, y);
+  const Value rows = Dim(x, 1) / Dim(y, 1) * Dim(x, 2);
+  const Value product = MatMul(Reshape(x, {Dim(x, 0), Dim(y, 1), rows, Dim(x, 3)}), y);
+  return Reshape(product, {Dim(x, 0), Dim(x, 1), Dim(x, 2), Dim(y, 3)});
+}
+
+Value Scores(Value query, Value key, std::optional<float> scale) {
+  const Value factor = scale ? Scalar(query.builder(), *scale, query.type())
+                             : Apply(Op::kRsqrt, Cast(AsScalar(Dim(query, 3)), query.type()));
+  return GroupedProduct(query * factor, Transpose(key, {0, 1, 3, 2}));
+}
+
+Value Capped(Call& n, Value scores) {
+  const float cap = n.Float("softcap", 0);
+  return cap > 0 ? Apply(Op::kTanh, scores / cap) * cap : scores;
+}
+
+Value Rotate(Value x, const Rotation& rotation) {
+  const bool interleaved = rotation.interleaved;
+  const Value pairs = Dim(rotation.cos, 2);
+  const Value turned = pairs * 2;
+  const Value real = Slice(x, {interleaved ? ir::Cut{3, 0, turned, 2} : ir::Cut{3, 0, pairs}});
+  const Value imaginary =
+      Slice(x, {interleaved ? ir::Cut{3, 1, turned, 2} : ir::Cut{3, pairs, turned}});
+  const Value cos = Unsqueeze(rotation.cos, {1});
+  const Value sin = Unsqueeze(rotation.sin, {1});
+  std::vector<Value> parts = {real * cos - imaginary * sin, real * sin + imaginary * cos};
+  if (interleaved) parts = {Reshape(Stack(parts, 4), {Dims(x, 0, 3), turned})};
+  if (Equal(turned, Dim(x, 3)).Scalar() != 1) parts.push_back(Slice(x, {{3, turned}}));
+  const Value rotated = Concat(parts, 3);
+  x.builder().Assume(rotated, Shape{ir::kOpen, x.size(1), ir::kOpen, x.size(3)});
+  return rotated;
+}
 
 std::span<const Operator> AttentionOperators() { return kAttentionOperators; }
 

@@ -35,6 +35,9 @@ Value ConvOf(Call& n, Value x, Value filter, Value bias);
 Value GemmOf(Call& n, Value a, Value b, Value c);
 Value SoftmaxOf(Call& n, Op op, Value x, int64_t opset);
 
+// x, rounded to 8 bits that span its own range, times the real values of [inputs, outputs] weights.
+// The zero point and the bias may be absent.
+Value DynamicProduct(Value x, Value weights, Value scale, Value zero_point, Value bias);
 // If a Mul ends a dynamically quantized product, the one node for all of that. Otherwise absent.
 Value FuseDynamicProduct(Call& n);
 

@@ -32,23 +32,61 @@ LoopState Divide(std::span<const Value> results, size_t carried) {
   return {.carried = {results.begin(), middle}, .scanned = {middle, results.end()}};
 }
 
+// The inputs of a Loop and of its body from this one on are carried. So are the outputs of the body
+// from the one before, and those of the Loop from the first.
+constexpr int kFirstCarried = 2;
+
+// The tensor that a round has appended to the sequence that is this input of its loop.
+Value Appended(Translation& body, const Held& result, int input) {
+  if (result.appended_to == input && result.sequence->size() == 1) return result.sequence->front();
+  return body.builder().Fail(
+      Unimplemented("Baton lacks loops that do more with a sequence than append one tensor"));
+}
+
+// A sequence that starts empty and gains a tensor in each round is as good as a scan output.
 Value Loop(Call& n) {
   const GraphProto& graph = n.Subgraph("body");
-  if (graph.outputs.empty()) return n.Invalid("its body gives no condition");
-  for (int i = 2; i < n.input_count(); ++i) {
-    if (n.held(i).sequence) return n.Lacks("loops that carry a sequence");
+  if (std::ssize(graph.outputs) < std::max(n.input_count() - 1, 1)) {
+    return n.Invalid("its body must give a condition, and each value that it carries");
   }
-  const LoopState start = {n.optional(1), n.inputs(2)};
+  const auto is_tensor = [&](int input) {
+    return input < n.input_count() && !n.held(input).is_sequence();
+  };
+  LoopState start = {n.optional(1)};
+  for (int i = kFirstCarried; i < n.input_count(); ++i) {
+    if (is_tensor(i)) {
+      start.carried.push_back(n.input(i));
+    } else if (!n.sequence(i).empty()) {
+      return n.Lacks("loops that carry a sequence that does not start empty");
+    }
+  }
+  const int end = static_cast<int>(graph.outputs.size()) + 1;
   const Round round = [&](Translation& body, Value index, const LoopState& state) {
-    std::vector<Value> arguments = {index, state.goes_on};
-    arguments.insert(arguments.end(), state.carried.begin(), state.carried.end());
-    const std::vector<Value> results = body.Lower(arguments);
-    LoopState next = Divide(std::span(results).subspan(1), state.carried.size());
-    // Without a first condition it is a counted loop, and ignores those of its body.
-    if (start.goes_on) next.goes_on = results.front();
+    std::vector<Held> arguments = {{index}, {state.goes_on}};
+    auto carried = state.carried.begin();
+    for (int i = kFirstCarried; i < n.input_count(); ++i) {
+      arguments.push_back(is_tensor(i) ? Held{*carried++}
+                                       : Held{.sequence = std::vector<Value>(), .appended_to = i});
+    }
+    const std::vector<Held> results = body.LowerWithSequences(arguments);
+    // The standard ignores the body's condition if the node has none, but ONNX Runtime obeys it,
+    // and that is how exporters write a `break`.
+    LoopState next = {body.AsTensor(results.front())};
+    for (int i = kFirstCarried; i < end; ++i) {
+      const Held& result = results[i - 1];
+      (is_tensor(i) ? next.carried : next.scanned)
+          .push_back(n.held(i).is_sequence() ? Appended(body, result, i) : body.AsTensor(result));
+    }
     return next;
   };
-  return n.SetAll(Repeat(n, n.optional(0), start, round, graph));
+  const std::vector<Value> results = Repeat(n, n.optional(0), start, round, graph);
+  size_t carried = 0;
+  size_t scanned = start.carried.size();
+  for (int i = kFirstCarried; i < end && n.ok(); ++i) {
+    const Value result = results[is_tensor(i) ? carried++ : scanned++];
+    n.Set(i - kFirstCarried, n.held(i).is_sequence() ? Held{.stack = result} : Held{result});
+  }
+  return {};
 }
 
 // Entry `index` of a list of Scan's, which may be left out for zeros.

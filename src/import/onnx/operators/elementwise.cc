@@ -3,6 +3,7 @@
 #include "graph/ops/elementwise.h"
 
 #include <cfloat>
+#include <vector>
 
 #include "import/idioms/functions.h"
 #include "import/onnx/operators.h"
@@ -158,6 +159,36 @@ Value Dropout(Call& n) {
   return x;
 }
 
+// What ONNX Runtime's optimizer has folded into a product. `numbers` are its attributes, in order.
+Value FusedActivation(Call& n, Value x, const std::vector<float>& numbers) {
+  const std::string_view name = n.String("activation");
+  if (name == "Relu") return Apply(Op::kRelu, x);
+  if (name == "Sigmoid") return Apply(Op::kLogistic, x);
+  if (name == "Tanh") return Apply(Op::kTanh, x);
+  if (name == "HardSwish") return Apply(Op::kHardSwish, x);
+  if (name == "LeakyRelu" && !numbers.empty()) {
+    return Apply(Op::kLeakyRelu, x, LeakyReluAttributes{numbers[0]});
+  }
+  if (name == "Clip" && numbers.size() == 2) return ir::Clip(x, {numbers[0], numbers[1]});
+  if (name == "HardSigmoid" && numbers.size() == 2)
+    return ir::HardSigmoid(x, numbers[0], numbers[1]);
+  return n.Lacks("the fused activation ", Quoted(name), " with ",
+                 Counted(std::ssize(numbers), "parameter"));
+}
+
+Value FusedConv(Call& n) {
+  const Value y = ConvOf(n, n.input(0), n.input(1), n.optional(2));
+  return FusedActivation(n, n.optional(3) ? y + n.input(3) : y, n.Floats("activation_params"));
+}
+
+Value FusedGemm(Call& n) {
+  std::vector<float> numbers;
+  for (std::string_view name : {"activation_alpha", "activation_beta"}) {
+    if (n.has(name)) numbers.push_back(n.Float(name));
+  }
+  return FusedActivation(n, GemmOf(n, n.input(0, 2), n.input(1, 2), n.optional(2)), numbers);
+}
+
 constexpr Operator kElementwiseOperators[] = {
     {"Abs", Unary<Op::kAbs>},
     {"Acos", Unary<ir::Acos>},
@@ -211,6 +242,8 @@ constexpr Operator kElementwiseOperators[] = {
     {"ThresholdedRelu", ThresholdedRelu},
     {"BiasGelu", BiasedGelu<false>, 1, kMicrosoft},
     {"FastGelu", BiasedGelu<true>, 1, kMicrosoft},
+    {"FusedConv", FusedConv, 1, kMicrosoft},
+    {"FusedGemm", FusedGemm, 1, kMicrosoft},
     {"Gelu", Unary<Op::kGelu>, 1, kMicrosoft},
     {"QuickGelu", [](Call& n) { return Swish(n, 1.702F); }, 1, kMicrosoft},
 

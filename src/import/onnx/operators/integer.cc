@@ -95,8 +95,7 @@ Value ConvInteger(Call& n) {
   return sum;
 }
 
-// x, rounded to its own range, times the real values of constant [inputs, outputs] weights. It is
-// absent unless everything about the weights is constant.
+// DynamicProduct as one node. It is absent unless everything about the weights is constant.
 Value DynamicLinear(Value x, Value weights, Value scale, Value zero_point, Value bias) {
   if (!weights.info().constant || weights.rank() != 2 || !kByteTypes.contains(weights.type()) ||
       x.type() != DataType::kFloat32 || !x.outline() || x.rank() == 0) {
@@ -118,12 +117,7 @@ Value ScaledProduct(Value sums, Value scales, Value bias) {
 }
 
 Value DynamicQuantizeMatMul(Call& n) {
-  const Value x = n.input(0);
-  if (const Value fused = DynamicLinear(x, n.input(1), n.input(2), n.optional(3), n.optional(4)))
-    return fused;
-  const std::vector<Value> rounded = QuantizeByOwnRange(x);
-  return ScaledProduct(IntegerProduct(rounded[0], n.input(1), rounded[2], n.optional(3)),
-                       rounded[1] * n.input(2), n.optional(4));
+  return DynamicProduct(n.input(0), n.input(1), n.input(2), n.optional(3), n.optional(4));
 }
 
 Value MatMulIntegerToFloat(Call& n) {
@@ -198,6 +192,13 @@ class Ancestry {
 };
 
 }  // namespace
+
+Value DynamicProduct(Value x, Value weights, Value scale, Value zero_point, Value bias) {
+  if (const Value fused = DynamicLinear(x, weights, scale, zero_point, bias)) return fused;
+  const std::vector<Value> rounded = QuantizeByOwnRange(x);
+  return ScaledProduct(IntegerProduct(rounded[0], weights, rounded[2], zero_point),
+                       rounded[1] * scale, bias);
+}
 
 // Cast(MatMulInteger(bytes, weights, zero point, ...)) * (scale * the weights' scale), where one
 // DynamicQuantizeLinear gives the bytes, the scale and the zero point.

@@ -7,6 +7,7 @@
 
 #include "graph/ops/scan.h"
 #include "import/idioms/products.h"
+#include "import/idioms/quantizing.h"
 #include "import/onnx/operators.h"
 #include "import/onnx/operators/common.h"
 
@@ -21,7 +22,10 @@ enum RecurrentInput {
   kLengths,
   kFirstHidden,
   kFirstCell,
-  kPeepholes
+  kPeepholes,
+  // Of quantized weights. A zero point follows each.
+  kInputScale,
+  kStateScale = kInputScale + 2
 };
 enum class Directions { kForward, kReverse, kBoth };
 
@@ -30,11 +34,14 @@ struct Cell {
   // Which of ScanAttributes::curves the file's activations set, for one direction.
   int first_curve;
   int curves;
+  // Its weights are bytes, with a column for each gate in place of a row.
+  bool is_quantized = false;
 };
 
 constexpr Cell kRnnCell = {Op::kScanRnn, 1, 1};
 constexpr Cell kGruCell = {Op::kScanGru, 0, 2};
 constexpr Cell kLstmCell = {Op::kScanLstm, 0, 3};
+constexpr Cell kQuantizedLstmCell = {Op::kScanLstm, 0, 3, true};
 
 ScanCurve ReadCurve(Call& n, std::string_view name) {
   std::string lower(name);
@@ -73,8 +80,13 @@ std::vector<Value> ScanOneWay(Call& n, const Cell& cell, Value x, int direction,
   };
   ScanAttributes scan = ReadScan(n, cell, direction);
   scan.reverse = reverse;
+  const auto entry = [&](int index) { return Entry(n.input(index), direction); };
   const Value input_weights = Entry(n.input(kInputWeights, 3), direction);
-  const Value state_weights = Entry(n.input(kStateWeights, 3), direction);
+  Value state_weights = Entry(n.input(kStateWeights, 3), direction);
+  if (cell.is_quantized) {
+    const ir::Scales scales = {entry(kStateScale), entry(kStateScale + 1), 1};
+    state_weights = Transpose(DequantizeLinear(state_weights, scales), {1, 0});
+  }
   const int64_t cells = state_weights.size(1);
   if (cells != ir::kOpen && n.Int("hidden_size", cells) != cells) {
     n.Invalid("its hidden_size is not that of its weights, ", cells);
@@ -97,7 +109,9 @@ std::vector<Value> ScanOneWay(Call& n, const Cell& cell, Value x, int direction,
     }
     bias = Entry(halves, 0) + of_state;
   }
-  inputs[kScanGates] = Linear(x, input_weights, bias);
+  inputs[kScanGates] = cell.is_quantized ? DynamicProduct(x, input_weights, entry(kInputScale),
+                                                          entry(kInputScale + 1), bias)
+                                         : Linear(x, input_weights, bias);
   if (cell.op == Op::kScanLstm) {
     inputs.push_back(own(kFirstCell, 3, batch_first ? 1 : 0));
     inputs.push_back(own(kPeepholes, 2));
@@ -133,6 +147,7 @@ Value Recurrent(Call& n) {
 }
 
 constexpr Operator kRecurrentOperators[] = {
+    {"DynamicQuantizeLSTM", Recurrent<kQuantizedLstmCell>, 1, kMicrosoft},
     {"GRU", Recurrent<kGruCell>, 7},
     {"LSTM", Recurrent<kLstmCell>, 7},
     {"RNN", Recurrent<kRnnCell>, 7},

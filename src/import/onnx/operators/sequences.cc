@@ -1,10 +1,11 @@
-// Sequences whose length is known at load. They leave no trace: a name just stands for a list.
+// Sequences leave no trace: a name just stands for a list of tensors, or for one stack of them.
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "import/idioms/indexing.h"
 #include "import/onnx/operators.h"
 #include "import/onnx/operators/common.h"
 
@@ -33,13 +34,25 @@ Value SequenceEmpty(Call& n) {
   return GiveSequence(n, {});
 }
 
+Value SequenceLength(Call& n) {
+  const Value stack = n.held(0).stack;
+  return stack ? AsScalar(Dim(stack, 0)) : Scalar(n.builder(), n.sequence(0).size());
+}
+
 Value SequenceAt(Call& n) {
+  if (const Value stack = n.held(0).stack) return Take(stack, AsScalar(n.input(1)), 0);
   const std::vector<Value> list = n.sequence(0);
   const std::optional<int64_t> position = ReadPosition(n, 1, std::ssize(list), std::ssize(list));
   return position ? list[*position] : Value();
 }
 
 Value SequenceInsert(Call& n) {
+  if (Held carried = n.held(0);
+      carried.appended_to && carried.sequence->empty() && !n.optional(2)) {
+    carried.sequence->push_back(n.input(1));
+    n.Set(0, std::move(carried));
+    return {};
+  }
   std::vector<Value> list = n.sequence(0);
   if (std::ssize(list) >= kLongestSequence)
     return n.Lacks("sequences of over ", kLongestSequence, " tensors");
@@ -59,7 +72,18 @@ Value SequenceErase(Call& n) {
   return GiveSequence(n, std::move(list));
 }
 
+// As Concat does with the tensors of a stack.
+Value Join(Value stack, int64_t given) {
+  const int axis = stack.Axis(given < 0 ? given : given + 1);
+  if (axis == 0) return stack.builder().Fail(InvalidArgument("its tensors have no axis ", given));
+  return Reshape(MoveAxis(stack, 0, axis - 1),
+                 {Dims(stack, 1, axis), Dim(stack, 0) * Dim(stack, axis), Dims(stack, axis + 1)});
+}
+
 Value ConcatFromSequence(Call& n) {
+  if (const Value stack = n.held(0).stack) {
+    return n.Flag("new_axis") ? MoveAxis(stack, 0, n.Int("axis")) : Join(stack, n.Int("axis"));
+  }
   const std::vector<Value> list = n.sequence(0);
   if (list.empty()) return n.Invalid("its sequence is empty");
   return n.Flag("new_axis") ? Stack(list, n.Int("axis")) : Concat(list, n.Int("axis"));
@@ -70,6 +94,11 @@ Value SplitToSequence(Call& n) {
   const int64_t axis = n.Int("axis", 0);
   Value sizes = n.optional(1);
   const bool squeezes = !n.Flag("keepdims", true) && !sizes;
+  if (!sizes && x.size(axis) == ir::kOpen) {
+    const Value stack = MoveAxis(x, axis, 0);
+    n.Set(0, {.stack = squeezes ? stack : Unsqueeze(stack, {x.Axis(axis) + 1})});
+    return {};
+  }
   if (!sizes || sizes.rank() == 0) {
     const int64_t piece = sizes ? n.ConstantInput(1, "size")[0] : 1;
     if (piece <= 0) return n.Invalid("it splits into pieces of ", piece);
@@ -95,7 +124,7 @@ constexpr Operator kSequenceOperators[] = {
     {"SequenceEmpty", SequenceEmpty},
     {"SequenceErase", SequenceErase},
     {"SequenceInsert", SequenceInsert},
-    {"SequenceLength", [](Call& n) { return Scalar(n.builder(), n.sequence(0).size()); }},
+    {"SequenceLength", SequenceLength},
     {"SplitToSequence", SplitToSequence},
 };
 
