@@ -418,6 +418,27 @@ TEST(OnnxQuantized, ConvIntegerIsExactBeyondWhatAFloatHolds) {
               IsOk());
 }
 
+TEST(OnnxQuantized, ADynamicConvolutionThatEndsInFloatsIsDoneOnce) {
+  // So many full weights that exact sums would take several convolutions.
+  constexpr int kDepth = 301;
+  std::vector<float> x(kDepth);
+  x[0] = -55;
+  x[1] = 200;
+  x[2] = 1.8F;
+  const Result<Model> model =
+      Load(File(Input("x", Dims{1, kDepth, 1, 1}) +
+                Stored("w", kUint8, {1, kDepth, 1, 1}, std::vector<uint8_t>(kDepth, 255)) +
+                Table("ws", 1, 5) + Stored<int32_t>("bias", kInt32, {1}, {1000}) +
+                Apply("DynamicQuantizeLinear", {"x"}, {"q", "s", "z"}) +
+                Apply("ConvInteger", {"q", "w", "z", "ws0"}, {"sums"}) +
+                Apply("Add", {"sums", "bias"}, {"all"}) +
+                Apply("Cast", {"all"}, {"y"}, Int("to", kFloat)) + Output("y")));
+  ASSERT_THAT(Check(model, {{{Reals({1, kDepth, 1, 1}, x)},
+                             {Reals({1, 1, 1, 1}, {(-55 + 200 + 2) * 250 + 1000})}}}),
+              IsOk());
+  EXPECT_THAT(OpsOf(*model), Contains(Op::kConv2D).Times(1));
+}
+
 TEST(OnnxQuantized, ADynamicProductIsOneNodeThatStandsForItsChain) {
   const Fields graph = Input("x", Dims{-1, 2}) +
                        Stored<uint8_t>("w", kUint8, {2, 2}, {11, 13, 12, 9}) + Table("ws", 2, 10) +

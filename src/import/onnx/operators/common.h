@@ -40,5 +40,7 @@ Value SoftmaxOf(Call& n, Op op, Value x, int64_t opset);
 Value DynamicProduct(Value x, Value weights, Value scale, Value zero_point, Value bias);
 // If a Mul ends a dynamically quantized product, the one node for all of that. Otherwise absent.
 Value FuseDynamicProduct(Call& n);
+// The same for a cast to float32 that ends a dynamically quantized convolution.
+Value FuseDynamicConvolution(Call& n);
 
 }  // namespace baton::onnx

@@ -69,7 +69,8 @@ Value CastTo(Call& n, DataType type) {
   if ((type == DataType::kString) != (x.type() == DataType::kString)) {
     return n.Lacks("casts to and from strings");
   }
-  return Cast(x, type);
+  const Value fused = type == DataType::kFloat32 ? FuseDynamicConvolution(n) : Value();
+  return fused ? fused : Cast(x, type);
 }
 
 Value Clip(Call& n) {

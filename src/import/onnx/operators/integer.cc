@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "builder/quantization.h"
@@ -17,8 +19,10 @@ namespace {
 
 // The bytes, their scale and their zero point, for a range that spans x and 0.
 std::vector<Value> QuantizeByOwnRange(Value x) {
-  const Value least = Minimum(Reduce(Op::kReduceMin, Flat(x), Shape{0}, false), 0);
-  const Value most = Maximum(Reduce(Op::kReduceMax, Flat(x), Shape{0}, false), 0);
+  // A reduction over all axes needs no particular layout, where flattening would.
+  const Value all = x.outline() && x.rank() > 0 ? x : Flat(x);
+  const Value least = Minimum(Reduce(Op::kReduceMin, all, AxesFrom(all, 0), false), 0);
+  const Value most = Maximum(Reduce(Op::kReduceMax, all, AxesFrom(all, 0), false), 0);
   const Value scale = Select(Equal(least, most), 1, (most - least) / 255);
   const Value zero_point =
       Cast(Apply(Op::kRound, Clip(-least / scale, {0, 255})), DataType::kUint8);
@@ -66,15 +70,17 @@ Value IntegerProduct(Value a, Value b, Value a_zero_point, Value b_zero_point) {
          left.zero_point * (sums(right.bytes, -2) - right.zero_point * depth);
 }
 
+// Input 0 or 1 of a ConvInteger less its zero point, as floats.
+Value Centred(Call& n, int index) {
+  const Value x = AsFloat(n.input(index));
+  const Value zero_point = n.optional(index + 2);
+  return zero_point ? x - AlongAxis(AsFloat(zero_point), 0, index == 0 ? 1 : x.rank()) : x;
+}
+
 // Floats add integers exactly up to 2^24, so the input is convolved in digits that keep below that.
 Value ConvInteger(Call& n) {
-  const auto centred = [&](int index, int rank) {
-    const Value zero_point = n.optional(index + 2);
-    const Value x = AsFloat(n.input(index));
-    return zero_point ? x - AlongAxis(AsFloat(zero_point), 0, rank) : x;
-  };
-  const int rank = n.input(1).rank();
-  const Value filter = centred(1, rank);
+  const Value filter = Centred(n, 1);
+  const int rank = filter.rank();
   const Value norms = Reduce(Op::kSum, Apply(Op::kAbs, filter), AxesFrom(filter, 1), false);
   std::optional<double> gain = Reduce(Op::kReduceMax, norms, Shape{0}, false).Scalar();
   if (!gain) {
@@ -84,7 +90,7 @@ Value ConvInteger(Call& n) {
   const double base = std::exp2(std::floor(std::log2(0x1p24 / std::clamp(*gain, 1.0, 0x1p24))));
   if (!(base >= 2)) return n.Lacks("integer convolutions with so many weights for one output");
 
-  Value rest = centred(0, 1);
+  Value rest = Centred(n, 0);
   Value sum = Scalar(n.builder(), 0, DataType::kInt32);
   for (int64_t unit = 1; unit < 256; unit *= static_cast<int64_t>(base)) {
     const bool is_last = static_cast<double>(unit) * base >= 256;
@@ -180,13 +186,36 @@ class Ancestry {
     return binding->producer;
   }
 
+  // The DynamicQuantizeLinear that gives a product its first operand and that one's zero point.
+  const NodeProto* Rounding(const NodeProto* product) {
+    const NodeProto* rounding = Writer(product, 0, "DynamicQuantizeLinear");
+    const bool fits = rounding != nullptr && rounding->outputs.size() == 3 &&
+                      !rounding->outputs[1].empty() && !rounding->outputs[2].empty() &&
+                      Input(product, 0) == rounding->outputs[0] &&
+                      Input(product, 2) == rounding->outputs[2];
+    return fits ? rounding : nullptr;
+  }
+
+  Value Operand(const NodeProto* node, size_t input) {
+    return scope_.Find(Input(node, input)).tensor;
+  }
+
+  // Makes the next nodes stand for these of the file, where they are not null, and for that of `n`.
+  void StandFor(std::initializer_list<const NodeProto*> nodes, const Call& n) const {
+    if (scope_.is_inlined()) return;
+    std::vector<int> origins;
+    for (const NodeProto* node : nodes) {
+      if (node != nullptr) origins.push_back(positions_.at(node));
+    }
+    origins.push_back(n.position());
+    scope_.builder().set_origins(std::move(origins));
+  }
+
+ private:
   static std::string_view Input(const NodeProto* node, size_t input) {
     return node != nullptr && input < node->inputs.size() ? node->inputs[input] : "";
   }
 
-  int position(const NodeProto* node) const { return positions_.at(node); }
-
- private:
   Scope& scope_;
   std::map<const NodeProto*, int> positions_;
 };
@@ -203,31 +232,43 @@ Value DynamicProduct(Value x, Value weights, Value scale, Value zero_point, Valu
 // Cast(MatMulInteger(bytes, weights, zero point, ...)) * (scale * the weights' scale), where one
 // DynamicQuantizeLinear gives the bytes, the scale and the zero point.
 Value FuseDynamicProduct(Call& n) {
-  Scope& scope = n.scope();
-  Ancestry ancestry(scope);
+  Ancestry ancestry(n.scope());
   const size_t side = ancestry.Writer(&n.node(), 0, "Cast") != nullptr ? 0 : 1;
   const NodeProto* cast = ancestry.Writer(&n.node(), side, "Cast");
   const NodeProto* scales = ancestry.Writer(&n.node(), 1 - side, "Mul");
   const NodeProto* product = ancestry.Writer(cast, 0, "MatMulInteger");
-  const NodeProto* rounding = ancestry.Writer(product, 0, "DynamicQuantizeLinear");
-  if (!n.ok() || scales == nullptr || rounding == nullptr || rounding->outputs.size() != 3)
-    return {};
-  const std::vector<std::string_view>& rounded = rounding->outputs;
-  const size_t own_scale = scales->inputs[0] == rounded[1] ? 0 : 1;
-  if (product->inputs[0] != rounded[0] || scales->inputs[own_scale] != rounded[1] ||
-      rounded[2].empty() || Ancestry::Input(product, 2) != rounded[2]) {
-    return {};
-  }
-  const auto tensor = [&](const NodeProto* node, size_t input) {
-    return scope.Find(Ancestry::Input(node, input)).tensor;
-  };
-  if (!tensor(product, 1).is_constant() || !tensor(scales, 1 - own_scale).is_constant()) return {};
-  if (!scope.is_inlined()) {
-    n.builder().set_origins({ancestry.position(product), ancestry.position(rounding),
-                             ancestry.position(cast), ancestry.position(scales), n.position()});
-  }
-  return DynamicLinear(tensor(rounding, 0), tensor(product, 1), tensor(scales, 1 - own_scale),
-                       tensor(product, 3), {});
+  const NodeProto* rounding = ancestry.Rounding(product);
+  if (!n.ok() || scales == nullptr || rounding == nullptr) return {};
+  const size_t own_scale = scales->inputs[0] == rounding->outputs[1] ? 0 : 1;
+  if (scales->inputs[own_scale] != rounding->outputs[1]) return {};
+  const Value weights = ancestry.Operand(product, 1);
+  const Value scale = ancestry.Operand(scales, 1 - own_scale);
+  if (!weights.is_constant() || !scale.is_constant()) return {};
+  ancestry.StandFor({product, rounding, cast, scales}, n);
+  return DynamicLinear(ancestry.Operand(rounding, 0), weights, scale, ancestry.Operand(product, 3),
+                       {});
+}
+
+// Cast(ConvInteger(bytes, filter, zero point, ...) + bias), with or without the bias. Sums that end
+// as floats need only a float's precision, so one convolution does, and nothing becomes an integer.
+Value FuseDynamicConvolution(Call& n) {
+  Scope& scope = n.scope();
+  Ancestry ancestry(scope);
+  const NodeProto* sum = ancestry.Writer(&n.node(), 0, "Add");
+  const NodeProto* product = ancestry.Writer(sum != nullptr ? sum : &n.node(), 0, "ConvInteger");
+  const NodeProto* rounding = ancestry.Rounding(product);
+  if (!n.ok() || rounding == nullptr) return {};
+
+  ancestry.StandFor({rounding}, n);
+  const Value scale = scope.Find(rounding->outputs[1]).tensor;
+  const Value least = -AsFloat(ancestry.Operand(product, 2));
+  const Value steps = Apply(Op::kRound, ancestry.Operand(rounding, 0) / scale);
+  const Value centred = Minimum(Maximum(steps, least), least + 255);
+
+  ancestry.StandFor({product, sum}, n);
+  Call convolution(scope, *product, n.position(), n.opset());
+  const Value sums = ConvOf(convolution, centred, Centred(convolution, 1), {});
+  return sum != nullptr ? sums + AsFloat(ancestry.Operand(sum, 1)) : sums;
 }
 
 std::span<const Operator> IntegerOperators() { return kIntegerOperators; }
