@@ -84,6 +84,7 @@ if(BATON_IMPORT_ONNX)
     onnx/messages.cc
     onnx/operators.cc
     onnx/operators/attention.cc
+    onnx/operators/blocks.cc
     onnx/operators/common.cc
     onnx/operators/control_flow.cc
     onnx/operators/detection.cc

@@ -407,6 +407,21 @@ TEST(OnnxQuantized, MatMulNBitsUnpacksItsBlocks) {
   EXPECT_THAT(Gives(graph, {{{Reals({1, 32}, x)}, {Reals({1, 1}, {1 + 4 - 1.5F * 17})}}}), IsOk());
 }
 
+TEST(OnnxQuantized, GatherBlockQuantizedUnpacksTheChosenRows) {
+  const std::vector<uint8_t> bytes = {0, 0, 0xa9, 0x85};
+  const std::pair<Fields, std::vector<float>> cases[] = {
+      {Stored("t", kUint8, {2, 2}, bytes), {1, 2, -6, 0}},
+      {Stored("t", kUint4, {2, 4}, bytes), {9, 10, 10, 16}},
+      {Stored("t", kInt4, {2, 4}, bytes), {-7, -6, 10, -16}},
+  };
+  for (const auto& [table, row] : cases) {
+    EXPECT_THAT(Gives(Input("i", Dims{1}, kInt64) + table + Weights("s", {2, 2}, {9, 9, 1, 2}) +
+                          Contrib("GatherBlockQuantized", {"t", "i", "s"}, Int("block_size", 2)),
+                      {{{Longs({1}, {-1})}, {Reals({1, 4}, row)}}}),
+                IsOk());
+  }
+}
+
 TEST(OnnxQuantized, ConvIntegerIsExactBeyondWhatAFloatHolds) {
   constexpr int kDepth = 301;
   const std::vector<uint8_t> full(kDepth, 255);

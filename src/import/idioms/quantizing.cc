@@ -36,6 +36,7 @@ void CheckFit(Value x, const Scales& scales) {
 std::optional<Quantization> FindTable(Value x, const Scales& scales, DataType type, bool stored) {
   const bool is_scaled = kQuantizedTypes.contains(type) || type == DataType::kInt32 ||
                          (type == DataType::kInt4 && stored);
+  if (scales.zero_point && scales.zero_point.is_float()) return {};
   const std::optional<std::vector<double>> steps = scales.scale.Reals();
   std::optional<std::vector<int64_t>> zeros =
       scales.zero_point ? scales.zero_point.Integers() : std::vector<int64_t>{0};

@@ -15,7 +15,7 @@ namespace baton::ir {
 struct Scales {
   // One, one for each index along `axis`, or with `block_size` one for each such run along it.
   Value scale;
-  Value zero_point = {};  // Of the same shape, and any integer type. Absent means 0.
+  Value zero_point = {};  // Of the same shape, and any type. Absent means 0.
   int64_t axis = 0;
   int64_t block_size = 0;
 };

@@ -16,11 +16,11 @@ using OperatorIndex = std::map<OperatorId, const Operator*>;
 OperatorIndex IndexOperators() {
   OperatorIndex index;
   for (const auto family :
-       {AttentionOperators, ControlFlowOperators, DetectionOperators, ElementwiseOperators,
-        FusedAttentionOperators, GeneratingOperators, IndexingOperators, IntegerOperators,
-        LossOperators, NormalizationOperators, ProductOperators, QuantizedOperators,
-        RecurrentOperators, ReductionOperators, ResamplingOperators, SequenceOperators,
-        ShapeOperators, SignalOperators, WindowOperators}) {
+       {AttentionOperators,   BlockOperators,          ControlFlowOperators,   DetectionOperators,
+        ElementwiseOperators, FusedAttentionOperators, GeneratingOperators,    IndexingOperators,
+        IntegerOperators,     LossOperators,           NormalizationOperators, ProductOperators,
+        QuantizedOperators,   RecurrentOperators,      ReductionOperators,     ResamplingOperators,
+        SequenceOperators,    ShapeOperators,          SignalOperators,        WindowOperators}) {
     for (const Operator& op : family()) index[{op.domain, op.name}] = &op;
   }
   return index;

@@ -30,6 +30,7 @@ Result<const Operator*> FindOperator(const OperatorId& id, const Opsets& opsets)
 Status CheckOperators(const ModelProto& model);
 
 std::span<const Operator> AttentionOperators();
+std::span<const Operator> BlockOperators();
 std::span<const Operator> ControlFlowOperators();
 std::span<const Operator> DetectionOperators();
 std::span<const Operator> ElementwiseOperators();

@@ -131,36 +131,6 @@ Value MatMulIntegerToFloat(Call& n) {
                        n.input(2) * n.input(3), n.optional(6));
 }
 
-// The numbers of `bits` bits in each byte of [rows, ...], from the low end, as a matrix.
-Value Unpacked(Value bytes, int64_t rows, int64_t bits) {
-  const Value matrix = Reshape(bytes, {rows, -1});
-  if (bits == 8) return matrix;
-  std::vector<Value> fields;
-  for (int64_t shift = 0; shift < 8; shift += bits) {
-    fields.push_back(
-        Combine(Op::kStablehloAnd, Combine(Op::kRightShift, matrix, shift), (1 << bits) - 1));
-  }
-  return Reshape(Stack(fields, 2), {rows, -1});
-}
-
-// (input, packed weights, scales, zero points, groups, bias). The weights are [N, K], in blocks.
-Value MatMulNBits(Call& n) {
-  n.Ignore({"accuracy_level"});  // It allows less precision than float32, and never needs it.
-  const int64_t outputs = n.Int("N");
-  const int64_t bits = n.Int("bits", 4);
-  if (bits != 2 && bits != 4 && bits != 8) return n.Lacks("weights of ", bits, " bits");
-  const Value scale = Reshape(n.input(2), {outputs, -1});
-  Value zero_point = n.optional(3);
-  if (zero_point && zero_point.is_float()) return n.Lacks("zero points that are not integers");
-  zero_point = zero_point ? Slice(Unpacked(zero_point, outputs, bits), {{1, 0, Dim(scale, 1)}})
-                          : Fill(ShapeOf(scale), 1 << (bits - 1), DataType::kUint8);
-  const Value weights = DequantizeLinear(Unpacked(n.input(1), outputs, bits),
-                                         {scale, zero_point, 1, n.Int("block_size")});
-  const int64_t depth = n.Int("K");
-  return Linear(n.input(0), weights.size(1) == depth ? weights : Slice(weights, {{1, 0, depth}}),
-                n.optional(5));
-}
-
 constexpr Operator kIntegerOperators[] = {
     {"ConvInteger", ConvInteger},
     {"DynamicQuantizeLinear", [](Call& n) { return n.SetAll(QuantizeByOwnRange(n.input(0))); }},
@@ -168,7 +138,6 @@ constexpr Operator kIntegerOperators[] = {
      [](Call& n) { return IntegerProduct(n.input(0), n.input(1), n.optional(2), n.optional(3)); }},
     {"DynamicQuantizeMatMul", DynamicQuantizeMatMul, 1, kMicrosoft},
     {"MatMulIntegerToFloat", MatMulIntegerToFloat, 1, kMicrosoft},
-    {"MatMulNBits", MatMulNBits, 1, kMicrosoft},
 };
 
 // Follows a node's inputs back to the nodes that wrote them.
