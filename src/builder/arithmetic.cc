@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/reduction.h"
 
@@ -42,8 +41,7 @@ Value Combine(Op op, const Term& a, const Term& b) {
     return builder.Fail(InvalidArgument("its operands are ", x.type(), " and ", y.type(),
                                         ", but must have one type"));
   }
-  const bool compares = FindDefinition(op)->infer == FindDefinition(Op::kEqual)->infer;
-  return builder.Emit(op, {x, y}, {}, {compares ? DataType::kBool : x.type()});
+  return builder.Emit(op, {x, y}, {}, {IsComparison(op) ? DataType::kBool : x.type()});
 }
 
 Value operator+(const Term& a, const Term& b) { return CombineUnlessNeutral(Op::kAdd, a, b, 0); }

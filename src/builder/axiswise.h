@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "builder/outline.h"
+#include "graph/operands.h"
 
 namespace baton::ir {
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "builder/outline_rules.h"
 #include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"
 #include "graph/shape_inference.h"
@@ -154,8 +155,7 @@ std::vector<Value> Builder::EmitWidened(Op op, std::vector<Value> inputs,
   }
   std::vector<Encoding> widened = outputs;
   // A comparison gives bools whatever it compares.
-  const bool compares =
-      narrow == DataType::kBool && FindDefinition(op)->infer == FindDefinition(Op::kEqual)->infer;
+  const bool compares = narrow == DataType::kBool && IsComparison(op);
   if (!compares) std::ranges::replace(widened, Encoding{narrow}, wide);
   std::vector<Value> results = EmitAll(op, inputs, attributes, widened);
   for (size_t i = 0; i < results.size(); ++i) {
@@ -209,7 +209,9 @@ Result<bool> Builder::Examine(const Node& node, bool may_compute) {
   BATON_RETURN_IF_ERROR(InferShapes(operands));
   // A node that fails on its elements is left to fail when it runs, as in FoldConstants.
   Result<std::vector<Buffer>> values = Unimplemented("it is not known at load");
-  if (may_compute && HasKnownOutputs(operands)) values = reference::Evaluate(local, table);
+  if (may_compute && HasKnownOutputs(operands) && IsWorthFolding(operands)) {
+    values = reference::Evaluate(local, table);
+  }
   for (int i = 0; i < operands.output_count(); ++i) {
     Row& row = rows_[node.outputs[i]];
     row.outline = row.info.shape = operands.output(i).shape;

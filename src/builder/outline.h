@@ -2,11 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "graph/graph.h"
-#include "graph/operands.h"
+#include "graph/types.h"
 
 namespace baton::ir {
 
@@ -28,9 +26,8 @@ void Declare(const Outline& outline, TensorInfo& input);
 bool IsUnary(Op op);
 // The same for several inputs that are broadcast to each other.
 bool IsBroadcasting(Op op);
-
-// For a node whose own shape rule cannot run yet. `inputs` has an entry for each input, and `node`
-// has the elements of those that are constants. Nothing is checked: the rule does that later.
-std::vector<Outline> InferOutlines(const Operands& node, std::span<const Outline> inputs);
+bool IsComparison(Op op);
+// SUM, MEAN or a REDUCE_*.
+bool IsReduction(Op op);
 
 }  // namespace baton::ir

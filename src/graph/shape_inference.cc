@@ -1,5 +1,7 @@
 #include "graph/shape_inference.h"
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "graph/op_definition.h"
 
@@ -32,6 +34,18 @@ Status InferShapes(const Operands& node) {
   BATON_RETURN_IF_ERROR(FindDefinition(node.op())->infer(node));
   for (int i = 0; i < node.output_count(); ++i) BATON_RETURN_IF_ERROR(node.output(i).shape.Check());
   return {};
+}
+
+bool IsWorthFolding(const Operands& node) {
+  // Weights of any size may be rearranged or converted, which makes no more elements.
+  int64_t most = int64_t{1} << 26;
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i)) most = std::max(most, node.input(i).elements());
+  }
+  for (int i = 0; i < node.output_count(); ++i) {
+    if (node.output(i).elements() > most) return false;
+  }
+  return true;
 }
 
 }  // namespace baton

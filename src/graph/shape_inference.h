@@ -16,4 +16,9 @@ bool HasKnownOutputs(const Operands& node);
 // elements. An error does not name the node.
 Status InferShapes(const Operands& node);
 
+// Whether the outputs of a node whose shapes are inferred are small enough to compute at load. A
+// few bytes of a file can ask for a FILL of any size, and merely opening it should not pay for
+// that.
+bool IsWorthFolding(const Operands& node);
+
 }  // namespace baton

@@ -24,11 +24,13 @@ SideFiles::SideFiles(const std::string& model, const std::string& folder)
 }
 
 Result<SharedBytes> SideFiles::Open(std::string_view path) {
-  if (const auto known = opened_.find(path); known != opened_.end()) return known->second;
+  // A file is mapped, hashed and compiled once, however the model spells its path.
+  const fs::path relative = fs::path(path).lexically_normal();
+  const std::string key = relative.generic_string();
+  if (const auto known = opened_.find(key); known != opened_.end()) return known->second;
   const auto outside = [&] {
     return InvalidArgument("its data file ", Quoted(path), " lies outside the model's folder");
   };
-  const fs::path relative = fs::path(path).lexically_normal();
   if (relative.has_root_path() || (!relative.empty() && *relative.begin() == ".."))
     return outside();
   if (folder_.empty()) {
@@ -46,7 +48,7 @@ Result<SharedBytes> SideFiles::Open(std::string_view path) {
     return outside();
   }
   BATON_ASSIGN_OR_RETURN(const SharedBytes bytes, MapFile(file.string()));
-  opened_.emplace(path, bytes);
+  opened_.emplace(key, bytes);
   return bytes;
 }
 

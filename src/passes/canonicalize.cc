@@ -15,7 +15,7 @@ constexpr Pass kForConverted[] = {ReadHalfWeightsInPlace, RemoveUnusedNodes, Fol
 // Weights stay behind their dequantizes until it is known which nodes run on integers.
 constexpr Pass kForTraced[] = {RemoveUnusedNodes, RecognizeFormulas,   CancelTransposes,
                                MergeReshapes,     FoldMultiplyAdds,    FuseQuantizeGroups,
-                               FoldConstants,     RemoveUnusedTensors, AccountForFileNodes};
+                               FoldConstants,     AccountForFileNodes, RemoveUnusedTensors};
 
 Status RunPasses(const Module& module, Graph& graph) {
   BATON_RETURN_IF_ERROR(InlineComposites(module, graph));

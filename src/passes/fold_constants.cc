@@ -15,7 +15,7 @@ bool TryToFold(const Node& node, Graph& graph, TensorTable& tensors) {
   };
   const Operands operands(node, tensors);
   if (!std::ranges::all_of(node.inputs, is_constant) || !HasKnownOutputs(operands) ||
-      !InferShapes(operands).ok()) {
+      !InferShapes(operands).ok() || !IsWorthFolding(operands)) {
     return false;
   }
   Result<std::vector<Buffer>> outputs = reference::Evaluate(node, tensors);

@@ -7,6 +7,7 @@
 #include "builder/arithmetic.h"
 #include "builder/quantization.h"
 #include "graph/types.h"
+#include "passes/rewrite.h"
 
 namespace baton {
 namespace {
@@ -21,16 +22,31 @@ Value Stored(const Value& real) {
                                                                           : Value();
 }
 
-// Constant bytes of one signedness as the other.
+// A dequantize that a positive number multiplies is one with a larger scale.
+Value Rescaled(const Value& real) {
+  if (!real.made_by(Op::kMul) || ActivationOf(*real.producer()) != Clamp()) return {};
+  const Value stored = Stored(real.operand(0));
+  const std::optional<double> factor = real.operand(1).Scalar();
+  if (!stored || !factor || real.operand(1).rank() > 0) return {};
+  Quantization table = stored.info().quantization;
+  const auto scale = static_cast<float>(table.scale() * *factor);
+  if (table.per_channel() || !std::isnormal(scale) || scale < 0) return {};
+  table.scales = {scale};
+  return Relabel(stored, table);
+}
+
+// Bytes as another type that holds the same numbers.
 Value InType(const Value& stored, DataType type) {
   if (stored.type() == type) return stored;
-  if (!stored.is_constant() || !kByteTypes.contains(type) || !kByteTypes.contains(stored.type())) {
-    return {};
-  }
+  if (!kByteTypes.contains(stored.type())) return {};
+  ir::Builder& b = stored.builder();
   Quantization table = stored.info().quantization;
+  if (type == DataType::kInt16)
+    return b.Emit(Op::kQuantize, {stored}, {}, {type, {table.scales, {0}}});
   for (int32_t& zero_point : table.zero_points) zero_point += type == DataType::kUint8 ? 128 : -128;
+  if (!stored.is_constant()) return b.Emit(Op::kQuantize, {stored}, {}, {type, table});
   const Value flipped = Combine(Op::kBitwiseXor, Relabel(stored, {}), 0x80);
-  return Relabel(stored.builder().Emit(Op::kBitcast, {flipped}, {}, {type}), table);
+  return Relabel(b.Emit(Op::kBitcast, {flipped}, {}, {type}), table);
 }
 
 // Any number is one step of its own size.
@@ -44,7 +60,7 @@ Value AsOneStep(const Value& real, double number, DataType type) {
 }  // namespace
 
 Value IntegerActivations(const Value& real, DataType type) {
-  const Value stored = Stored(real);
+  const Value stored = Stored(real) ? Stored(real) : Rescaled(real);
   if (stored && !stored.info().quantization.per_channel()) {
     if (const Value typed = InType(stored, type)) return typed;
   }
@@ -53,11 +69,14 @@ Value IntegerActivations(const Value& real, DataType type) {
 }
 
 Value IntegerWeights(const Value& real, DataType type, int axis) {
-  const Value stored = Stored(real);
+  Value stored = Stored(real);
   if (!stored) return {};
   const Quantization& table = stored.info().quantization;
   if (table.per_channel() && (table.axis != axis || !stored.is_constant())) return {};
-  if (stored.type() == DataType::kInt4 && type != DataType::kUint8) return stored;
+  if (stored.type() == DataType::kInt4) {
+    if (type != DataType::kUint8) return stored;
+    stored = Relabel(Cast(Relabel(stored, {}), DataType::kInt8), table);
+  }
   const bool narrower = type == DataType::kInt16 && stored.type() != type;
   return InType(stored, narrower ? DataType::kInt8 : type);
 }

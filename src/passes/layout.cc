@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "builder/movement.h"
-#include "graph/op_definition.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/gathering.h"
 #include "graph/ops/movement.h"
@@ -54,7 +53,7 @@ class Passage {
   static Way WayThrough(Op op) {
     if (ir::IsUnary(op) || op == Op::kBitcast) return &Passage::Unary;
     if (ir::IsBroadcasting(op)) return &Passage::Elementwise;
-    if (FindDefinition(op)->infer == FindDefinition(Op::kSum)->infer) return &Passage::Reduction;
+    if (ir::IsReduction(op)) return &Passage::Reduction;
     switch (op) {
       case Op::kArgMax:
       case Op::kArgMin:
@@ -234,7 +233,7 @@ class Passage {
     if (!IsFixed(y_) || !IsFixed(inputs_[0]) || y_.outline()->elements() == 0) return {};
     const Shape& from = *inputs_[0].outline();
     const Shape& to = *y_.outline();
-    const Shape strides = Permuted(inputs_[0].operand(0).outline()->Strides(), order_);
+    const Shape strides = Permuted(Permuted(from, ir::Inverse(order_)).Strides(), order_);
     Shape new_strides = to;
     int next = rank();
     int64_t left = 1;  // Of the run of old axes that is being dealt out, from the back.

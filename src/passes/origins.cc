@@ -23,18 +23,33 @@ std::vector<bool> FindConstantNodes(const Graph& graph) {
   return constant;
 }
 
+// For each of the file's nodes, the one that does its work, if any does. That is the last that
+// stands for it, not counting those that then only put its result back in shape.
+std::vector<Node*> FindHolders(Graph& graph, const std::vector<int>& producers) {
+  constexpr Op kFinishing[] = {Op::kBitcast, Op::kExpandDims, Op::kReshape, Op::kSqueeze,
+                               Op::kTranspose};
+  std::vector<Node*> holders(graph.file->nodes.size());
+  for (Node& node : graph.nodes) {
+    const int before =
+        std::ranges::count(kFinishing, node.op) > 0 ? producers[node.inputs.front()] : kNoNode;
+    for (int origin : node.origins) {
+      if (before == kNoNode || std::ranges::count(graph.nodes[before].origins, origin) == 0) {
+        holders[origin] = &node;
+      }
+    }
+  }
+  return holders;
+}
+
 }  // namespace
 
 Status AccountForFileNodes(Graph& graph) {
   const std::vector<FileNode>& file_nodes = graph.file->nodes;
   const std::vector<bool> constant = FindConstantNodes(graph);
-  std::vector<Node*> holders(file_nodes.size());
-  for (Node& node : graph.nodes) {
-    for (int origin : node.origins) holders[origin] = &node;
-  }
+  const std::vector<int> producers = FindProducers(graph);
+  std::vector<Node*> holders = FindHolders(graph, producers);
   // By tensor of the file, a node that stands for one of those that read it.
   std::vector<Node*> readers(graph.file->stored.size());
-  const std::vector<int> producers = FindProducers(graph);
   for (TensorId id : graph.outputs) {
     if (id < std::ssize(readers) && producers[id] != kNoNode)
       readers[id] = &graph.nodes[producers[id]];

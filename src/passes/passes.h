@@ -26,7 +26,8 @@ Status ReadHalfWeightsInPlace(Graph& graph);
 Status RemoveUnusedNodes(Graph& graph);
 
 // Computes each node whose inputs are all constants, and makes its outputs constants. A node that
-// fails is left to fail when it runs, which in a branch it may never do.
+// fails is left to fail when it runs, which in a branch it may never do. One that makes a huge
+// result of small inputs is left to the interpreter.
 Status FoldConstants(Graph& graph);
 
 // Holds each convolution to the channels that the declared inputs give it. Otherwise an input of
@@ -51,11 +52,12 @@ Status FoldMultiplyAdds(Graph& graph);
 // Makes one integer node of each group of dequantizes, an operator and a quantize.
 Status FuseQuantizeGroups(Graph& graph);
 
-// Drops the tensors that are not the file's and that no node uses.
-Status RemoveUnusedTensors(Graph& graph);
-
 // Adds each of the file's nodes that has left no trace, such as a cancelled transpose, to the
 // origins of a node that reads its result. Only those that are constant or unused then have none.
 Status AccountForFileNodes(Graph& graph);
+
+// Drops the tensors that no node uses. Those of the file stay, but without their elements, which
+// may be a copy of weights that a node now reads in another form.
+Status RemoveUnusedTensors(Graph& graph);
 
 }  // namespace baton

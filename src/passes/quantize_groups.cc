@@ -3,9 +3,13 @@
 // on the integers instead. Nothing here looks past a quantize, so every rounding of the file stays.
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "builder/movement.h"
 #include "builder/quantization.h"
 #include "graph/op_definition.h"
@@ -36,6 +40,18 @@ bool OnlyPicks(const Value& y) {
                          Op::kUnpack};
   return std::ranges::count(kOps, y.producer()->op) > 0 &&
          ActivationOf(*y.producer()).value_or(Clamp()) == Clamp();
+}
+
+bool PadsWithConstant(const Value& y) {
+  return y.made_by(Op::kPadv2) && y.operand(2) && y.operand(2).is_constant();
+}
+
+// One whose parts are all dequantized brings them to one scale itself.
+bool JoinsFloats(const Value& y) {
+  const auto is_stored = [](const Value& x) {
+    return x.made_by(Op::kDequantize) || x.is_constant();
+  };
+  return y.made_by(Op::kConcatenation) && !std::ranges::all_of(OperandsOf(y), is_stored);
 }
 
 bool HasOneScale(const Value& x) {
@@ -72,23 +88,38 @@ std::optional<Clamped> AsClamped(const Value& y) {
   return {};
 }
 
+// Quantizers leave a reciprocal in floats, so a product with one is a group only as a division.
+Value AsQuotient(const Value& y) {
+  for (int side = 0; side < 2 && y.made_by(Op::kMul); ++side) {
+    if (!y.operand(side).made_by(Op::kReciprocal) || y.operand(1 - side).is_constant()) continue;
+    return y.builder().Emit(Op::kDiv, {y.operand(1 - side), y.operand(side).operand(0)},
+                            y.producer()->options);
+  }
+  return y;
+}
+
+bool ReadsShorts(const Value& y) {
+  return std::ranges::any_of(OperandsOf(y), [](const Value& x) {
+    return x && x.made_by(Op::kDequantize) && x.operand(0).type() == DataType::kInt16;
+  });
+}
+
 // Computes quantize(clamp(real)) for one quantize node.
 class Fusion {
  public:
-  Fusion(const Value& quantized, Rewriter& rewriter)
-      : encoding_(Encoding::Of(quantized)), rewriter_(rewriter), builder_(quantized.builder()) {}
+  Fusion(Encoding encoding, ir::Builder& builder, Rewriter& rewriter)
+      : encoding_(std::move(encoding)), builder_(builder), rewriter_(rewriter) {}
 
   Value Of(const Value& real, Clamp bounds, int depth = 0) {
     if (real.made_by(Op::kDequantize) && HasOneScale(real.operand(0))) {
-      Value stored = real.operand(0);
-      if (Encoding::Of(stored) != encoding_)
-        stored = builder_.Emit(Op::kQuantize, {stored}, {}, encoding_);
-      return Bounded(stored, bounds);
+      return Bounded(Quantized(real.operand(0)), bounds);
     }
     if (real.producer() == nullptr || real.producer()->outputs.size() != 1 ||
         real.type() != DataType::kFloat32 || !rewriter_.IsSole(real) || depth == kMaxDepth) {
       return {};
     }
+    if (OnlyPicks(real) || PadsWithConstant(real) || JoinsFloats(real))
+      return Moved(real, bounds, depth);
     rewriter_.Absorb(real);
     if (const std::optional<Clamped> clamped = AsClamped(real)) {
       const auto outer = [&](float bound) {
@@ -100,16 +131,32 @@ class Fusion {
       }
       return Of(clamped->x, {outer(clamped->bounds.min), outer(clamped->bounds.max)}, depth + 1);
     }
-    if (!OnlyPicks(real)) return Computed(real, bounds);
-    const Value x = Of(real.operand(0), bounds, depth + 1);
-    builder_.set_origins(real.producer()->origins);
-    return x ? rewriter_.Redo(real, OperandsWith(real, x), encoding_) : x;
+    return Computed(AsQuotient(real), bounds);
   }
 
  private:
   static constexpr int kMaxDepth = 16;
 
+  // Each element of `real` is one of an operand's, and so those can be quantized in its stead.
+  Value Moved(const Value& real, Clamp bounds, int depth) {
+    std::vector<Value> inputs = OperandsOf(real);
+    const std::vector<int> origins = rewriter_.origins();
+    for (Value& x : std::span(inputs).first(JoinsFloats(real) ? inputs.size() : 1)) {
+      rewriter_.set_origins(origins);
+      if (!(x = Of(x, bounds, depth + 1))) return {};
+    }
+    if (PadsWithConstant(real)) inputs[2] = Bounded(Quantized(inputs[2]), bounds);
+    rewriter_.set_origins(real.producer()->origins);
+    return rewriter_.Redo(real, inputs, encoding_);
+  }
+
   Value Computed(const Value& real, Clamp bounds) {
+    // With the same scale, int16 rounds as a byte does, and narrowing it then only saturates.
+    if (encoding_.type != DataType::kInt16 && ReadsShorts(real)) {
+      const Encoding wide = {DataType::kInt16, {encoding_.quantization.scales, {0}}};
+      const Value result = Fusion(wide, builder_, rewriter_).Computed(real, bounds);
+      return result ? Quantized(result) : result;
+    }
     const Node& node = *real.producer();
     const std::optional<Clamp> own = ActivationOf(node);
     if (!FindDefinition(node.op)->types.contains(encoding_.type) ||
@@ -169,12 +216,14 @@ class Fusion {
   }
   static constexpr float kSurelyRounds = 0.49F;
 
+  Value Quantized(const Value& x) const {
+    return Encoding::Of(x) == encoding_ ? x : builder_.Emit(Op::kQuantize, {x}, {}, encoding_);
+  }
+
   // Rounding never changes an order, so a clamp may as well come after it.
   Value Bounded(Value stored, Clamp bounds) const {
     const auto bound = [&](Op op, float real) {
-      const Value limit =
-          builder_.Emit(Op::kQuantize, {builder_.Constant<float>({}, {real})}, {}, encoding_);
-      return builder_.Emit(op, {limit, stored});
+      return builder_.Emit(op, {Quantized(builder_.Constant<float>({}, {real})), stored});
     };
     bounds = Needed(bounds);
     if (bounds.min != Clamp().min) stored = bound(Op::kMaximum, bounds.min);
@@ -182,13 +231,14 @@ class Fusion {
   }
 
   Encoding encoding_;
-  Rewriter& rewriter_;
   ir::Builder& builder_;
+  Rewriter& rewriter_;
 };
 
 Value FuseGroup(const Value& y, Rewriter& rewriter) {
-  if (y.made_by(Op::kQuantize))
-    return HasOneScale(y) ? Fusion(y, rewriter).Of(y.operand(0), {}) : Value();
+  if (y.made_by(Op::kQuantize) && HasOneScale(y)) {
+    return Fusion(Encoding::Of(y), y.builder(), rewriter).Of(y.operand(0), {});
+  }
   if (y.made_by(Op::kBitcast) && y.operand(0).type() == y.type()) {
     return Relabel(y.operand(0), y.info().quantization);
   }
@@ -198,26 +248,40 @@ Value FuseGroup(const Value& y, Rewriter& rewriter) {
 // An input that is only ever given one table can carry that itself.
 void LabelInputs(Graph& graph) {
   const std::vector<int> uses = CountUses(graph);
+  std::map<TensorId, std::vector<Quantization>> labels;
+  for (const Node& node : graph.nodes) {
+    if (node.op != Op::kBitcast) continue;
+    const TensorId id = node.inputs.front();
+    const TensorInfo& output = graph.tensors[node.outputs.front()];
+    if (output.type == graph.tensors[id].type) labels[id].push_back(output.quantization);
+  }
   for (TensorId id : graph.inputs) {
     TensorInfo& input = graph.tensors[id];
-    if (!kQuantizedTypes.contains(input.type) || !input.quantization.empty()) continue;
-    std::vector<Quantization> tables;
-    for (const Node& node : graph.nodes) {
-      if (node.op != Op::kBitcast || node.inputs.front() != id) continue;
-      const TensorInfo& output = graph.tensors[node.outputs.front()];
-      if (output.type == input.type) tables.push_back(output.quantization);
-    }
-    if (uses[id] > 0 && std::ssize(tables) == uses[id] &&
+    const std::vector<Quantization>& tables = labels[id];
+    if (kQuantizedTypes.contains(input.type) && input.quantization.empty() && !tables.empty() &&
         std::ranges::count(tables, tables.front()) == uses[id] && !tables.front().per_channel()) {
       input.quantization = tables.front();
     }
   }
 }
 
+// A quantizer may give each reader of a result a quantize of its own, all alike.
+Status MergeQuantizes(Graph& graph) {
+  std::map<TensorId, Value> first;  // By what it reads.
+  return Rewriter::Apply(
+      [&](const Value& y, Rewriter& /*rewriter*/) {
+        if (!y.made_by(Op::kQuantize)) return Value();
+        const Value& twin = first.emplace(y.operand(0).id(), y).first->second;
+        return Encoding::Of(twin) == Encoding::Of(y) ? twin : Value();
+      },
+      graph);
+}
+
 }  // namespace
 
 Status FuseQuantizeGroups(Graph& graph) {
   LabelInputs(graph);
+  BATON_RETURN_IF_ERROR(MergeQuantizes(graph));
   return Rewriter::Apply(FuseGroup, graph);
 }
 

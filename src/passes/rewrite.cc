@@ -44,11 +44,11 @@ Status Rewriter::Apply(const Rule& rule, Graph& graph) {
     const std::vector<ir::Value> outputs = builder.Copy(node);
     for (size_t i = 0; i < outputs.size(); ++i) {
       const TensorId id = rewriter.subject_ = node.outputs[i];
-      builder.set_origins(rewriter.origins_ = node.origins);
+      rewriter.set_origins(node.origins);
       ir::Value better = uses[id] > 0 ? rule(outputs[i], rewriter) : ir::Value();
+      if (better) builder.Assume(better, outputs[i].outline());
       // The rule met a node that cannot work, which an interpreter will report if it ever runs.
       if (builder.Recover() || !better) better = outputs[i];
-      builder.Assume(better, outputs[i].outline());
       builder.Assign(id, better);
       // A value that was there before loses the use by which the rule came to it.
       int& count = rewriter.uses_[better.id()];
@@ -69,7 +69,7 @@ void Rewriter::Absorb(const ir::Value& x) {
   for (int origin : origins_) {
     if (std::ranges::count(origins, origin) == 0) origins.push_back(origin);
   }
-  builder_.set_origins(origins_ = origins);
+  set_origins(origins);
 }
 
 ir::Value Rewriter::Redo(const ir::Value& y, const std::vector<ir::Value>& inputs,

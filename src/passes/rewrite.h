@@ -25,8 +25,10 @@ class Rewriter {
   TensorId subject() const { return subject_; }
   // Whether only one operand, or one output of the graph, is `x`.
   bool IsSole(const ir::Value& x) const;
-  // Makes the nodes that the rule emits stand for the producer of `x` first, and then for what they
-  // stood for.
+  // The file's nodes that the rule's next nodes stand for. At first they are the subject's.
+  const std::vector<int>& origins() const { return origins_; }
+  void set_origins(const std::vector<int>& origins) { builder_.set_origins(origins_ = origins); }
+  // Puts those of the producer of `x` before them.
   void Absorb(const ir::Value& x);
 
   // `y` from a node like its producer, with other inputs, and perhaps other attributes.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/errors.h"
 #include "graph/op_definition.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
@@ -37,7 +38,14 @@ Status RemoveUnusedNodes(Graph& graph) {
 }
 
 Status RemoveUnusedTensors(Graph& graph) {
-  return Rewriter::Apply([](const ir::Value&, Rewriter&) { return ir::Value(); }, graph);
+  // A builder keeps only the file's tensors and those that are in use.
+  BATON_RETURN_IF_ERROR(
+      Rewriter::Apply([](const ir::Value&, Rewriter&) { return ir::Value(); }, graph));
+  const std::vector<int> uses = CountUses(graph);
+  for (size_t id = 0; id < uses.size(); ++id) {
+    if (uses[id] == 0) graph.tensors[id].constant.reset();
+  }
+  return {};
 }
 
 }  // namespace baton

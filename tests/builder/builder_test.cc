@@ -34,6 +34,12 @@ TEST(Builder, ComputesWhatFollowsFromConstantsAndFixedSizes) {
   f.Expect(y, {{3, 2}, {2, 4, 6, 8, 10, 12}});
 }
 
+TEST(Builder, LeavesAHugeResultOfSmallConstants) {
+  ir::Builder b({});
+  EXPECT_TRUE(Fill(b.Indices({4, 4}), 1, kFloat32).is_constant());
+  EXPECT_TRUE(Fill(b.Indices({1 << 14, 1 << 14}), 1, kFloat32).made_by(Op::kFill));
+}
+
 TEST(Builder, KeepsItsFirstFailure) {
   Formula f;
   const Value x = f.Input({{2}, {1, 2}});

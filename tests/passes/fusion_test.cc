@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <functional>
 #include <numbers>
+#include <utility>
 #include <vector>
 
+#include "graph/ops/image.h"
 #include "tests/passes/traced_fixture.h"
 
 namespace baton::test {
@@ -132,15 +134,15 @@ TEST(QuantizeGroups, BecomeOneIntegerNodeWithTheirClamp) {
 }
 
 TEST(QuantizeGroups, KeepEveryRoundingOfElementwiseNodes) {
-  EXPECT_THAT(OpsLeftOf(
-                  [](Traced&, Value x) {
-                    const Value a = Rounded(x);
-                    const Value b =
-                        Rounded(Apply(kReciprocal, Rounded(Maximum(Rounded(a * -0.3), 0.26))));
-                    return Rounded(Apply(kRelu, ir::Concat({a, b}, 1)), DataType::kInt8, -7);
-                  },
-                  0),
-              ElementsAre(kQuantize, kMul, kMaximum, kReciprocal, kConcatenation, kMaximum, kDequantize));
+  EXPECT_THAT(
+      OpsLeftOf(
+          [](Traced&, Value x) {
+            const Value a = Rounded(x);
+            const Value b = Rounded(Apply(kReciprocal, Rounded(Maximum(Rounded(a * -0.3), 0.26))));
+            return Rounded(Apply(kRelu, ir::Concat({a, b}, 1)), DataType::kInt8, -7);
+          },
+          0),
+      ElementsAre(kQuantize, kMul, kMaximum, kReciprocal, kConcatenation, kMaximum, kDequantize));
 }
 
 TEST(QuantizeGroups, ReachPastNodesThatOnlyMoveElements) {
@@ -151,6 +153,66 @@ TEST(QuantizeGroups, ReachPastNodesThatOnlyMoveElements) {
       },
       0);
   EXPECT_THAT(ops, ElementsAre(kQuantize, kSplitV, kExpandDims, kTanh, kStridedSlice, kDequantize));
+}
+
+TEST(QuantizeGroups, ReachPastAConcatenationAPoolOrAFiller) {
+  const auto layer = [](Traced& t, Value x) { return Apply(kRelu, Layer(t, x, RoundedFilter(t))); };
+  EXPECT_THAT(OpsLeftOf(
+                  [&](Traced& t, Value x) {
+                    x = Rounded(x);
+                    const Value pooled = t.builder().Emit(
+                        kMaxPool2D, {layer(t, x)}, PoolAttributes{Padding::kSame, {2, 2}, {1, 1}});
+                    return Rounded(ir::Concat({pooled, x, layer(t, x)}, -1));
+                  },
+                  1.01 * kStep),
+              ElementsAre(kQuantize, kConv2D, kMaxPool2D, kConv2D, kConcatenation, kDequantize));
+  EXPECT_THAT(
+      OpsLeftOf(
+          [](Traced& t, Value x) {
+            const Value margins = t.builder().Constant<int32_t>({4, 2}, {0, 0, 1, 0, 0, 2, 0, 0});
+            const Value padded = t.builder().Emit(kPadv2, {Rounded(x), margins, t.Reals({}, 2, 3)});
+            return Rounded(Minimum(padded, 1));
+          },
+          0),
+      ElementsAre(kQuantize, kMinimum, kPadv2, kDequantize));
+}
+
+TEST(QuantizeGroups, MayEndInAnotherTypeThanTheyStartWith) {
+  using enum DataType;
+  const auto ops = [](DataType from, DataType to) {
+    return OpsLeftOf(
+        [&](Traced&, Value x) { return Rounded(Apply(kSoftmax, Rounded(x, from, 70)), to, 9); }, 0);
+  };
+  for (const auto& [from, to] : {std::pair(kInt8, kUint8), {kUint8, kInt8}, {kUint8, kInt16}}) {
+    EXPECT_THAT(ops(from, to), ElementsAre(kQuantize, kQuantize, kSoftmax, kDequantize));
+  }
+  EXPECT_THAT(ops(kInt16, kUint8), ElementsAre(kQuantize, kSoftmax, kQuantize, kDequantize));
+}
+
+TEST(QuantizeGroups, ShareEqualQuantizesButNoOthers) {
+  const auto ops = [](int32_t zero_point) {
+    return OpsLeftOf(
+        [&](Traced&, Value x) {
+          const Value y = Apply(kTanh, Rounded(x));
+          return Rounded(Rounded(y) + Rounded(y, DataType::kInt8, zero_point));
+        },
+        0);
+  };
+  EXPECT_THAT(ops(3), ElementsAre(kQuantize, kTanh, kAdd, kDequantize));
+  EXPECT_THAT(ops(120), Contains(kQuantize).Times(3));
+}
+
+TEST(QuantizeGroups, TakeInAReciprocalOrAFactorThatHasNoQuantize) {
+  EXPECT_THAT(
+      OpsLeftOf(
+          [](Traced&, Value x) {
+            return Rounded(Apply(kReciprocal, Rounded(Apply(kExp, Rounded(x)))) * Rounded(x));
+          },
+          1.01 * kStep),
+      ElementsAre(kQuantize, kExp, kDiv, kDequantize));
+  EXPECT_THAT(
+      OpsLeftOf([](Traced&, Value x) { return Rounded(Clip(Rounded(x) * 0.37 + 0.5, {0, 1})); }, 0),
+      ElementsAre(kQuantize, kBitcast, kAdd, kDequantize));
 }
 
 TEST(QuantizeGroups, LeaveAnOperatorWithAFloatOperandOrReader) {

@@ -136,6 +136,18 @@ TEST(Layout, LeavesNoTransposeBetweenConvolutions) {
   }
 }
 
+TEST(Layout, LearnsARankFromATranspose) {
+  Random random(4);
+  Traced traced(random);
+  ir::Builder& b = traced.builder();
+  // Which axes a bare SQUEEZE drops depends on the open size.
+  const Value x = b.Emit(kSqueeze, {traced.Input({2, 3, 4, 5}, true)});
+  b.Assume(x, Shape{ir::kOpen, 3, 4, 5});
+  const Value stem = traced.Convolve(x, 4);
+  const Graph graph = traced.Check({traced.Convolve(stem + traced.Convolve(stem, 4), 2)});
+  EXPECT_EQ(std::ranges::count(OpsOf(graph), kTranspose), 2);
+}
+
 TEST(Layout, TurnsAnImageIntoTokensWithoutATranspose) {
   Random random(2);
   Traced traced(random);

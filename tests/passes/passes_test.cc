@@ -85,6 +85,15 @@ TEST_F(Passes, LeaveAConstantNodeThatCannotBeComputed) {
   EXPECT_THAT(Origins(graph), ElementsAre(0, 1));
 }
 
+TEST_F(Passes, LeaveAHugeResultOfSmallConstants) {
+  const auto tiled = [&](int32_t side) {
+    return Add(kTile, {Ones({1, 1}), Constant<int32_t>({2}, {side, side})});
+  };
+  Graph graph = Build({tiled(4), tiled(1 << 14)});
+  ASSERT_THAT(FoldConstants(graph), IsOk());
+  EXPECT_THAT(Origins(graph), ElementsAre(1));
+}
+
 TEST_F(Passes, KeepAResizeFromRegroupingAConvolution) {
   const TensorId x = Add(kRelu, {Input({1, 4, 4, 2})});
   for (const Graph& graph : {Build({Add(kConv2D, {x, Ones({4, 1, 1, 2})})}),

@@ -134,10 +134,15 @@ class Explainer {
   }
 
   void AddTensors() {
+    const std::vector<bool>& stored = graph_.file->stored;
     for (const TensorView& view : subgraph_.tensors()) {
+      // Weights that the nodes read in another form no longer have their elements.
+      const size_t id = result_.tensors.size();
+      const bool constant = view.is_known() || (id < stored.size() && stored[id]);
       Explanation::Tensor tensor = {
-          .name = view.info->name, .type = view.type(), .constant = view.is_known()};
-      if (result_.prepared ? view.storage != Storage::kDynamic : view.storage != Storage::kArena) {
+          .name = view.info->name, .type = view.type(), .constant = constant};
+      if (result_.prepared ? view.storage != Storage::kDynamic
+                           : constant || view.storage != Storage::kArena) {
         tensor.shape.emplace(view.shape.begin(), view.shape.end());
       }
       result_.tensors.push_back(std::move(tensor));
