@@ -133,6 +133,15 @@ TEST(QuantizeGroups, BecomeOneIntegerNodeWithTheirClamp) {
   }
 }
 
+TEST(QuantizeGroups, WidenInt4WeightsForUnsignedActivations) {
+  const auto layer = [](Traced& t, Value x) {
+    const Value steps = Cast(t.Reals({5, 5, 3, 3}, -7, 7), DataType::kInt4);
+    const Value y = Layer(t, Rounded(x, DataType::kUint8, 60), Dequantize(steps, {{0.03F}, {0}}));
+    return Rounded(y, DataType::kUint8, 120);
+  };
+  EXPECT_THAT(OpsLeftOf(layer, 1.01 * kStep), ElementsAre(kQuantize, kConv2D, kDequantize));
+}
+
 TEST(QuantizeGroups, KeepEveryRoundingOfElementwiseNodes) {
   EXPECT_THAT(
       OpsLeftOf(

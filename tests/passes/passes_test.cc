@@ -1,5 +1,7 @@
 #include "passes/passes.h"
 
+#include "builder/movement.h"
+#include "passes/rewrite.h"
 #include "tests/support/graph_builder.h"
 #include "tests/support/runner.h"
 #include "tests/support/status_matchers.h"
@@ -92,6 +94,17 @@ TEST_F(Passes, LeaveAHugeResultOfSmallConstants) {
   Graph graph = Build({tiled(4), tiled(1 << 14)});
   ASSERT_THAT(FoldConstants(graph), IsOk());
   EXPECT_THAT(Origins(graph), ElementsAre(1));
+}
+
+TEST_F(Passes, KeepANodeOnWhichARuleFailsOrChangesTheRank) {
+  for (const int64_t size : {5, 6}) {
+    Graph graph = Build({Add(kRelu, {Ones({2, 3})})});
+    const auto flatten = [&](const ir::Value& y, Rewriter&) { return Reshape(y, {size}); };
+    ASSERT_THAT(Rewriter::Apply(flatten, graph), IsOk());
+    ASSERT_EQ(graph.nodes.size(), 1U);
+    EXPECT_EQ(graph.nodes.front().op, kRelu);
+    EXPECT_EQ(graph.nodes.front().outputs, graph.outputs);
+  }
 }
 
 TEST_F(Passes, KeepAResizeFromRegroupingAConvolution) {
