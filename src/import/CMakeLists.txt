@@ -23,6 +23,7 @@ if(BATON_IMPORT_EXECUTORCH)
     executorch/importer.cc
     executorch/lowering.cc
     executorch/method.cc
+    executorch/operators/attention.cc
     executorch/operators/call.cc
     executorch/operators/common.cc
     executorch/operators/creation.cc

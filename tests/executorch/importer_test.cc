@@ -9,6 +9,7 @@
 
 #include "baton/interpreter.h"
 #include "import/import.h"
+#include "passes/passes.h"
 #include "schema/executorch_generated.h"
 #include "tests/executorch/programs.h"
 #include "tests/support/status_matchers.h"
@@ -97,6 +98,21 @@ TEST(ExecuTorch, MakesAHybridLayerOfADynamicallyQuantizedOne) {
     EXPECT_EQ(graph.tensors[layer->inputs[1]].type, DataType::kInt8);
     EXPECT_EQ(layer->origins.size(), 4U);
   }
+}
+
+TEST(ExecuTorch, PutsTogetherWhatExportSpellsOut) {
+  const std::string bytes = BytesOf("spelled_out.pte");
+  ASSERT_OK_AND_ASSIGN(Module module, ImportBytes(bytes));
+  ASSERT_THAT(RemoveUnusedNodes(module.graphs[0]), IsOk());
+  std::vector<Op> ops;
+  for (const Node& node : module.graphs[0].nodes) ops.push_back(node.op);
+  EXPECT_THAT(ops, AllOf(Contains(Op::kRelu6), Contains(Op::kReduceMax).Times(1),
+                         Not(Contains(Op::kReduceAny)), Not(Contains(Op::kGather))));
+}
+
+TEST(ExecuTorch, KnowsTheShapeOfAWindowBeforeItsPosition) {
+  ASSERT_OK_AND_ASSIGN(Interpreter interpreter, Start("window.pte"));
+  EXPECT_THAT(interpreter.output(0).shape(), ElementsAre(2));
 }
 
 TEST(ExecuTorch, StartsWithForwardAndOffersEveryMethod) {

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import attention_programs
 import operator_programs
 import quantized_programs
 import structure_programs
@@ -16,6 +17,7 @@ from program import Program
 
 FOLDER = Path(__file__).parent / "programs"
 MAKERS = [
+    *attention_programs.MAKERS,
     *operator_programs.MAKERS,
     *quantized_programs.MAKERS,
     *structure_programs.MAKERS,

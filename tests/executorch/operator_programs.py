@@ -238,6 +238,20 @@ def layers() -> Program:
     return program_of(forward, reals(1, 2, 3, 4), reals(2, 2, 2, 2), reals(2))
 
 
+def spelled_out() -> Program:
+    def forward(x: Any, mask: Any) -> Outputs:
+        attend = functional.scaled_dot_product_attention
+        return {
+            "attention": (attend(x, x, x), attend(x, x, x, mask)),
+            "hardswish": functional.hardswish(x * 4),
+            "restrided": x.as_strided((6, 1, 2), (2, 12, 1)),
+        }
+
+    # The second query sees no key.
+    mask = torch.tensor([[1, 0, 1], [0, 0, 0], [0, 1, 1]]).bool()
+    return Program({"forward": Method(Module(forward), [(reals(1, 2, 3, 2), mask)])})
+
+
 def resampling() -> Program:
     def forward(x: Any, grid: Any) -> Outputs:
         resize = functional.interpolate
@@ -278,4 +292,14 @@ def spectra() -> Program:
     return program_of(forward, reals(4, 5))
 
 
-MAKERS = [functions, arithmetic, movement, indexing, reductions, layers, resampling, spectra]
+MAKERS = [
+    functions,
+    arithmetic,
+    movement,
+    indexing,
+    reductions,
+    layers,
+    spelled_out,
+    resampling,
+    spectra,
+]

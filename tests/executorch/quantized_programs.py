@@ -83,4 +83,12 @@ def dynamic_linear() -> Program:
     )
 
 
-MAKERS = [quantized_operators, dynamic_linear]
+def quantized_sum() -> Program:
+    def forward(x: Any, y: Any) -> Any:
+        return qd.add(x, 0.011, 3, 0, 255, y, 0.023, 120, 0, 255, 0.017, 90, 10, 200)
+
+    inputs = (bytes_of(2, 4).to(torch.uint8), bytes_of(2, 4).to(torch.uint8))
+    return Program({"forward": Method(Module(forward), [inputs])})
+
+
+MAKERS = [quantized_operators, dynamic_linear, quantized_sum]

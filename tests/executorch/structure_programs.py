@@ -133,6 +133,26 @@ def dynamic_shapes() -> Program:
     return Program({"forward": Method(module, runs, ({1: Dim("length", min=4, max=8)},))})
 
 
+def window() -> Program:
+    def forward(x: Any, position: Any) -> Any:
+        start = position.item()
+        torch._check(start >= 0)
+        torch._check(start + 2 <= len(x))
+        return x.narrow(0, start, 2)
+
+    runs = [(reals(5), torch.tensor(start)) for start in (1, 3)]
+    return Program({"forward": Method(Module(forward), runs)})
+
+
+def strides() -> Program:
+    def forward(x: Any) -> dict[str, Any]:
+        return {"scaled": [x * torch.ops.aten.sym_stride.int(x, axis) for axis in (0, 1, 2)]}
+
+    runs = [(reals(2, height, width),) for height, width in ((2, 3), (3, 2))]
+    shapes = ({1: Dim("height", max=4), 2: Dim("width", max=4)},)
+    return Program({"forward": Method(Module(forward), runs, shapes)})
+
+
 def numbers() -> Program:
     def forward(x: Any, n: Any) -> dict[str, Any]:
         size, item = x.shape[0], n.item()
@@ -190,6 +210,8 @@ MAKERS = [
     shared_state,
     private_state,
     dynamic_shapes,
+    window,
+    strides,
     numbers,
     branches,
     loop,

@@ -64,9 +64,7 @@ class Tracer {
       BATON_ASSIGN_OR_RETURN(step.arguments.emplace_back(), scope_.Read(id));
     }
     const Effect effect = call.op->effect;
-    if (effect == Effect::kChangesSelf && scope_.IsCaptured(step.arguments.front().tensor)) {
-      return Unimplemented("Baton lacks branches that change their operands in place");
-    }
+    if (effect == Effect::kChangesSelf) BATON_RETURN_IF_ERROR(CheckChange(step.arguments.front()));
     for (SlotId id : call.outputs) {
       const TensorId result = step.outputs.emplace_back(scope_.Declare(id));
       if (effect == Effect::kChangesSelf) scope_.Write(call.inputs.front(), result);
@@ -76,8 +74,18 @@ class Tracer {
         scope_.Write(id, result);
       }
     }
+    for (int i = 0; i < call.op->arguments; ++i) {
+      if (!call.op->Changes(i)) continue;
+      BATON_RETURN_IF_ERROR(CheckChange(step.arguments[i]));
+      scope_.Write(call.inputs[i], step.outputs.emplace_back(scope_.Declare(call.inputs[i])));
+    }
     scope_.trace().steps.push_back(std::move(step));
     return {};
+  }
+
+  Status CheckChange(const Argument& changed) const {
+    if (!scope_.IsCaptured(changed.tensor)) return {};
+    return Unimplemented("Baton lacks branches that change their operands in place");
   }
 
   // Where torch.cond's false branch ends. The true one ends with a jump on False, which skips it.

@@ -86,6 +86,19 @@ Value Linear(Value x, Value weights, Value bias) {
   return bias ? product + bias : product;
 }
 
+Value GroupedProduct(Value x, Value y) {
+  if (x.size(1) != ir::kOpen && x.size(1) == y.size(1)) return MatMul(x, y);
+  const Value rows = Dim(x, 1) / Dim(y, 1) * Dim(x, 2);
+  const Value product = MatMul(Reshape(x, {Dim(x, 0), Dim(y, 1), rows, Dim(x, 3)}), y);
+  return Reshape(product, {Dim(x, 0), Dim(x, 1), Dim(x, 2), Dim(y, 3)});
+}
+
+Value Scores(Value query, Value key, std::optional<float> scale) {
+  const Value factor = scale ? Term(*scale).Lift(query.builder(), query.type())
+                             : Apply(Op::kRsqrt, Cast(Squeeze(Dim(query, 3), {0}), query.type()));
+  return GroupedProduct(query * factor, Transpose(key, {0, 1, 3, 2}));
+}
+
 Value LinearOnRoundedInput(Value x, Value weights, Value bias, bool one_input_scale) {
   const bool is_narrow = (kByteTypes | TypeSet{DataType::kInt4}).contains(weights.type());
   if (!is_narrow || !weights.info().constant || weights.rank() != 2) {

@@ -6,7 +6,6 @@
 
 #include "base/errors.h"
 #include "builder/arithmetic.h"
-#include "builder/movement.h"
 
 namespace baton::executorch {
 
@@ -18,10 +17,9 @@ Shape Call::DeclaredShape(int argument) const {
   return slot != nullptr ? slot->info.shape : Shape();
 }
 
-Value Call::InMemoryOrder(int argument) {
-  const auto value = Get<Value>(argument);
+Shape Call::DeclaredOrder(int argument) const {
   const TensorSlot* slot = DeclarationOf(argument);
-  return slot != nullptr ? Transpose(value, slot->order) : value;
+  return slot != nullptr ? slot->order : Shape();
 }
 
 DataType Call::declared_type() const {

@@ -50,8 +50,8 @@ class Call {
 
   // The shape that the program declares for a tensor argument, which may be an upper bound.
   Shape DeclaredShape(int argument) const;
-  // A tensor argument, with its axes in the order that they have in ExecuTorch's memory.
-  Value InMemoryOrder(int argument);
+  // Its axes in the order that they have in ExecuTorch's memory.
+  Shape DeclaredOrder(int argument) const;
 
   int output_count() const { return static_cast<int>(step_.outputs.size()); }
   // The type in which the first output is computed.

@@ -4,6 +4,7 @@
 
 #include "builder/movement.h"
 #include "graph/ops/reduction.h"
+#include "import/executorch/operators/operator.h"
 
 namespace baton::executorch {
 
@@ -21,6 +22,14 @@ DataType CommonType(Value x, Value y) {
   }
   if (kind(x) != kind(y)) return (kind(x) > kind(y) ? x : y).type();
   return x.is_float() ? DataType::kFloat64 : DataType::kInt64;
+}
+
+std::optional<Call> SourceOf(const Call& call, int argument, std::string_view name) {
+  const int index = call.frame().ProducerOf(call.step().arguments[argument].tensor);
+  if (index == kNoNode) return {};
+  const Call source(call.frame(), index);
+  const Operator* op = source.step().op;
+  return op != nullptr && op->name == name ? std::optional(source) : std::nullopt;
 }
 
 Value ListOfSizes(ir::Builder& b, const std::vector<Value>& sizes) {

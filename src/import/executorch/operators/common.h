@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "builder/arithmetic.h"
@@ -21,6 +23,9 @@ Value InCommonType(Value x, Value y) {
   const Value first = Cast(x, type);
   return Combine(kOp, first, Cast(y, type));
 }
+
+// The call that gives a call's argument, if it is of this operator.
+std::optional<Call> SourceOf(const Call& call, int argument, std::string_view name);
 
 // One list from sizes, of which any may be computed.
 Value ListOfSizes(ir::Builder& b, const std::vector<Value>& sizes);

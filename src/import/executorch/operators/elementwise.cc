@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "builder/movement.h"
+#include "import/executorch/operators/attention.h"
 #include "import/executorch/operators/common.h"
 #include "import/executorch/operators/operator.h"
 #include "import/idioms/functions.h"
@@ -83,6 +84,10 @@ Value Clamped(Promoted x, std::optional<Promoted> least, std::optional<Promoted>
   const std::optional<double> min = bound(least, Clamp().min);
   const std::optional<double> max = bound(most, Clamp().max);
   if (x.type() == DataType::kFloat32 && min && max) {
+    // Export gives hardswish and hardsigmoid a clamp for each bound.
+    if (x.made_by(Op::kRelu) && *min <= 0 && *max == kRelu6Bounds.max) {
+      return Clip(x.operand(0), kRelu6Bounds);
+    }
     return Clip(x, {static_cast<float>(*min), static_cast<float>(*max)});
   }
   const Value raised = least ? Maximum(*least, x) : x;
@@ -103,6 +108,7 @@ Value DivideAndRound(Call& call, Promoted x, Promoted y, std::optional<std::stri
 }
 
 Value Where(Value condition, Promoted x, Promoted y) {
+  if (const Value weights = RecognizeSafeSoftmax(condition, x, y)) return weights;
   return Select(Cast(condition, DataType::kBool), x, y);
 }
 

@@ -95,6 +95,15 @@ Value SliceAxis(Value x, int64_t axis, MaybeValue start, MaybeValue end, Value s
   return Slice(x, {{axis, start ? ir::Term(*start) : 0, end ? ir::Term(*end) : INT64_MAX, step}});
 }
 
+// A decoder narrows its tables at a position that it reads from a tensor. As a slice, that would
+// make each later shape depend on data. Export wants proof that such a window lies inside.
+Value SliceOrTake(Call& call, Value x, int64_t axis, MaybeValue start, MaybeValue end, Value step) {
+  const bool is_window = SourceOf(call, 2, kItem) && end && end->made_by(Op::kAdd) &&
+                         end->operand(0) == start && step.Scalar() == 1;
+  return is_window ? Take(x, Iota(end->operand(1)) + *start, axis)
+                   : SliceAxis(x, axis, start, end, step);
+}
+
 Value Narrow(Value x, int64_t axis, Value start, Value length) {
   if (!(start.Scalar() >= 0)) start = FromFront(start, SizeOf(x, axis));
   return Slice(x, {{axis, start, start + length}});
@@ -156,7 +165,7 @@ Value Diagonal(Call& call, Value x, int64_t offset, int64_t rows, int64_t column
   return MoveAxis(GatherNd(matrices, Unsqueeze(Iota(Maximum(length, 0)), {1}) + corner), 0, -1);
 }
 
-Value AsStrided(Call& call, Unused /*self*/, const std::vector<Value>& sizes,
+Value AsStrided(Call& call, Value x, const std::vector<Value>& sizes,
                 const std::vector<Value>& strides, MaybeValue offset) {
   if (sizes.size() != strides.size()) {
     return call.Fail(InvalidArgument("it needs one stride for each size"));
@@ -165,8 +174,13 @@ Value AsStrided(Call& call, Unused /*self*/, const std::vector<Value>& sizes,
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     positions = Unsqueeze(positions, {-1}) + Iota(sizes[axis]) * strides[axis];
   }
-  const Value storage = call.InMemoryOrder(0);
-  return call.builder().ok() ? Gather(Flatten(storage), positions, 0) : positions;
+  const Value storage = Transpose(x, call.DeclaredOrder(0));
+  const Value elements = Flatten(storage);
+  // Export restrides the result of a global pool, which moves nothing.
+  if (positions.is_constant() && positions.Integers() == Iota(Dim(elements, 0)).Integers()) {
+    return ShapedAs(storage, positions);
+  }
+  return Gather(elements, positions, 0);
 }
 
 Value Unfold(Value x, int64_t axis, int64_t size, int64_t step) {
@@ -230,7 +244,7 @@ constexpr Operator kMovementOperators[] = {
     Row<Roll>("aten.roll.out"),
     Row<SelectSlab>("aten.select_copy.int_out"),
     Row<SelectScatter>("aten.select_scatter.out"),
-    Row<SliceAxis>("aten.slice_copy.Tensor_out"),
+    Row<SliceOrTake>("aten.slice_copy.Tensor_out"),
     Row<SliceScatter>("aten.slice_scatter.out"),
     Row<SplitEvenly>("aten.split_copy.Tensor_out"),
     Row<SplitBySizes>("aten.split_with_sizes_copy.out"),

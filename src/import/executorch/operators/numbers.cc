@@ -29,6 +29,12 @@ Value IfThenElse(Value condition, Value x, Value y) {
 
 Value CountElements(Value x) { return Reduce(Op::kReduceProd, ShapeOf(x), Shape{0}, false); }
 
+Value StrideOf(Call& call, Value x, int64_t axis) {
+  const Shape order = call.DeclaredOrder(0);
+  const Value inner = Dims(Transpose(x, order), ir::Inverse(order)[x.Axis(axis)] + 1);
+  return Reduce(Op::kReduceProd, inner, Shape{0}, false);
+}
+
 Value OnlyElement(Call& call, Value x) {
   const Value element = Reshape(x, call.builder().Indices(Shape()));
   if (x.type() == DataType::kBool) return element;
@@ -36,9 +42,10 @@ Value OnlyElement(Call& call, Value x) {
 }
 
 constexpr Operator kNumberOperators[] = {
-    Row<OnlyElement>("aten._local_scalar_dense.default"),
+    Row<OnlyElement>(kItem),
     Row<CountElements>("aten.sym_numel.default"),
     Row<SizeOf>("aten.sym_size.int"),
+    Row<StrideOf>("aten.sym_stride.int"),
 
     Row<InCommonType<Op::kAdd>>("executorch_prim.add.Scalar"),
     Row<Ceiling>("executorch_prim.ceil.Scalar"),

@@ -6,9 +6,10 @@ namespace baton::executorch {
 
 const Operator* FindOperator(std::string_view name) {
   for (const auto family :
-       {CreationOperators, ElementwiseOperators, IndexingOperators, MovementOperators,
-        NormalizationOperators, NumberOperators, ProductOperators, QuantizedOperators,
-        ReductionOperators, ResamplingOperators, SpectralOperators, WindowOperators}) {
+       {AttentionOperators, CreationOperators, ElementwiseOperators, IndexingOperators,
+        MovementOperators, NormalizationOperators, NumberOperators, ProductOperators,
+        QuantizedOperators, ReductionOperators, ResamplingOperators, SpectralOperators,
+        WindowOperators}) {
     const std::span<const Operator> rows = family();
     const auto found = std::ranges::find(rows, name, &Operator::name);
     if (found != rows.end()) return &*found;

@@ -8,6 +8,7 @@
 // a Value, or a vector with one for each output.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -22,7 +23,7 @@ namespace baton::executorch {
 // What an operator does to memory.
 enum class Effect {
   kWrites,       // Its outputs.
-  kChangesSelf,  // Its first argument too.
+  kChangesSelf,  // Its first argument, which is also its output.
   kViews,        // Nothing: its output lies where its first argument does.
 };
 
@@ -31,6 +32,10 @@ struct Operator {
   int arguments;
   std::vector<Value> (*lower)(Call& call);
   Effect effect;
+  // A bit for each other argument that it changes. Their new values follow its outputs.
+  uint32_t changed = 0;
+
+  bool Changes(int argument) const { return (changed >> argument & 1U) != 0; }
 };
 
 // The view that a program implies by giving two tensors one place: (tensor, sizes).
@@ -39,9 +44,13 @@ inline constexpr std::string_view kStaticView = "memory.view";
 // The view of a tensor whose shape may vary, which has an instruction.
 inline constexpr std::string_view kDynamicView = "executorch_prim.et_view.default";
 
+// Reads a number from a tensor.
+inline constexpr std::string_view kItem = "aten._local_scalar_dense.default";
+
 // Null if Baton lacks it.
 const Operator* FindOperator(std::string_view name);
 
+std::span<const Operator> AttentionOperators();
 std::span<const Operator> CreationOperators();
 std::span<const Operator> ElementwiseOperators();
 std::span<const Operator> IndexingOperators();
@@ -88,6 +97,13 @@ constexpr Operator Row(std::string_view name, Effect effect = Effect::kWrites) {
     return Bound::Invoke(kFunction, call, std::make_integer_sequence<int, Bound::kArguments>());
   };
   return {name, Bound::kArguments, lower, effect};
+}
+
+template <auto kFunction, int... kArguments>
+constexpr Operator RowThatChanges(std::string_view name) {
+  Operator row = Row<kFunction>(name);
+  row.changed = ((1U << kArguments) | ...);
+  return row;
 }
 
 }  // namespace baton::executorch

@@ -28,15 +28,6 @@ constexpr Rounding kRoundings[] = {
      false},
 };
 
-// The call that gives a call's argument, if it is of this operator.
-std::optional<Call> SourceOf(const Call& call, int argument, std::string_view name) {
-  const int index = call.frame().ProducerOf(call.step().arguments[argument].tensor);
-  if (index == kNoNode) return {};
-  const Call source(call.frame(), index);
-  const Operator* op = source.step().op;
-  return op != nullptr && op->name == name ? std::optional(source) : std::nullopt;
-}
-
 // A layer that takes more than a matrix has a view before it, which keeps the rows.
 std::pair<Call, int> BeforeViews(const Call& call, int argument) {
   constexpr std::string_view kViews[] = {kStaticView, kDynamicView, "aten.view_copy.out"};

@@ -43,6 +43,15 @@ Value DequantizeTensor(Value x, Value scale, Value zero_point, Unused /*least*/,
   return DequantizeLinear(x, OneScale(scale, zero_point));
 }
 
+Value AddQuantized(Call& call, Value x, Value x_scale, Value x_zero_point, Unused /*x_least*/,
+                   Unused /*x_most*/, Value y, Value y_scale, Value y_zero_point,
+                   Unused /*y_least*/, Unused /*y_most*/, Value scale, Value zero_point,
+                   int64_t least, int64_t most) {
+  const Value first = DequantizeLinear(x, OneScale(x_scale, x_zero_point));
+  const Value sum = first + DequantizeLinear(y, OneScale(y_scale, y_zero_point));
+  return QuantizeWithin(call, sum, OneScale(scale, zero_point), least, most);
+}
+
 Value QuantizeChannels(Call& call, Value x, Value scales, Value zero_points, int64_t axis,
                        int64_t least, int64_t most, Unused /*dtype*/) {
   return QuantizeWithin(call, x, ScalesOf(scales, zero_points, x.Axis(axis)), least, most);
@@ -137,6 +146,7 @@ Value TypedEmbed(Value table, Value scales, MaybeValue zero_points, Unused /*lea
 }
 
 constexpr Operator kQuantizedOperators[] = {
+    Row<AddQuantized>("quantized_decomposed.add.out"),
     Row<ChooseForTensor>("quantized_decomposed.choose_qparams.Tensor_out"),
     Row<ChooseForTokens>("quantized_decomposed.choose_qparams_per_token_asymmetric.out"),
     Row<DequantizeChannels>("quantized_decomposed.dequantize_per_channel.out"),

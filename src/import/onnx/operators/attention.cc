@@ -122,19 +122,6 @@ int64_t ReadHeads(Call& n, std::string_view name) {
   return 1;
 }
 
-Value GroupedProduct(Value x, Value y) {
-  if (x.size(1) != ir::kOpen && x.size(1) == y.size(1)) return MatMul(x, y);
-  const Value rows = Dim(x, 1) / Dim(y, 1) * Dim(x, 2);
-  const Value product = MatMul(Reshape(x, {Dim(x, 0), Dim(y, 1), rows, Dim(x, 3)}), y);
-  return Reshape(product, {Dim(x, 0), Dim(x, 1), Dim(x, 2), Dim(y, 3)});
-}
-
-Value Scores(Value query, Value key, std::optional<float> scale) {
-  const Value factor = scale ? Scalar(query.builder(), *scale, query.type())
-                             : Apply(Op::kRsqrt, Cast(AsScalar(Dim(query, 3)), query.type()));
-  return GroupedProduct(query * factor, Transpose(key, {0, 1, 3, 2}));
-}
-
 Value Capped(Call& n, Value scores) {
   const float cap = n.Float("softcap", 0);
   return cap > 0 ? Apply(Op::kTanh, scores / cap) * cap : scores;

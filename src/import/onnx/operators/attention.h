@@ -23,10 +23,6 @@ Value JoinHeads(Value x);
 // An attribute that counts heads.
 int64_t ReadHeads(Call& n, std::string_view name);
 
-// x * y for each head of x, where consecutive heads may share one of y.
-Value GroupedProduct(Value x, Value y);
-// The products of queries and keys, times `scale`, or without one over the root of a head's size.
-Value Scores(Value query, Value key, std::optional<float> scale);
 // By the node's softcap, if it has one.
 Value Capped(Call& n, Value scores);
 
