@@ -167,8 +167,8 @@ std::vector<Value> Repeat(Call& n, Value trips, const LoopState& start, const Ro
       for (int axis = 0; axis < when_empty.rank(); ++axis)
         when_empty[axis] = std::max<int64_t>(when_empty[axis], 0);
       Append(operands, {b.Constant({slab.type()}, {0}, {}), b.Indices(when_empty)});
-      std::vector<Form> stack(2, {{DataType::kInt64}, ir::OfRank(1)});
-      stack.front().encoding.type = slab.type();
+      std::vector<Form> stack = FormsOf({operands.end() - 2, operands.end()});
+      for (Form& form : stack) form.outline = ir::OfRank(1);
       forms.insert(forms.end(), stack.begin(), stack.end());
       const std::vector<Value> so_far = AddInputs(body, stack);
       Append(inputs, so_far);
