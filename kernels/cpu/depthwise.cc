@@ -16,9 +16,11 @@ namespace {
 // products of a short and a byte fit int32.
 constexpr int64_t kMaxExactTaps = 258;
 
-// With a depth multiplier, each input channel is a group with several outputs, and GEMM does it.
+// With a depth multiplier, each input channel is a group with several outputs, and GEMM does it. It
+// also takes shorts with a zero point, which the taps that are skipped here would have to cancel.
 bool TakesDepthwise(const Operands& node) {
   if (!HasPackableWeights(node) && !IsHybridConvolution(node)) return false;
+  if (IsShorts(node.input(0)) && !IsSymmetric(node.input(0))) return false;
   const FilterLayout layout = LayoutOfFilter(node);
   return layout.group_outputs == 1 && (IsFloat(node.input(0)) || layout.taps <= kMaxExactTaps);
 }

@@ -20,8 +20,7 @@ bool HasConstantWeights(const Operands& node) {
 bool HasPackableWeights(const Operands& node) {
   const TensorView& input = node.input(0);
   const TensorView& weights = node.input(1);
-  if (IsShorts(input) && (IsShorts(weights) || !IsSymmetric(input) || !IsSymmetric(weights)))
-    return false;
+  if (IsShorts(input) && (IsShorts(weights) || !IsSymmetric(weights))) return false;
   return IsEncodable(input) && node.output().type() == input.type() && !IsHybrid(node) &&
          HasConstantWeights(node);
 }

@@ -17,7 +17,7 @@ bool IsSymmetric(const TensorView& tensor);
 bool HasConstantWeights(const Operands& node);
 
 // That, in a node whose input and output are both floats, bytes or shorts. Shorts need weights of
-// at most 8 bits, and neither may have a zero point, as TFLite specifies.
+// at most 8 bits, without a zero point.
 bool HasPackableWeights(const Operands& node);
 
 // A hybrid convolution runs as one of floats, on an input that is rounded as quantizing it would.

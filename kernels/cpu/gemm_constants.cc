@@ -26,12 +26,13 @@ FilterConstants::FilterConstants(const Operands& node, const Context& context,
   multipliers_ = PerChannel<float>(outputs, context, [&](int64_t n) {
     return reference::ProductMultiplier(input, node.input(1), n % channels, node.output());
   });
+  const int64_t zero = DecodingOf(input).zero;
   if (IsShorts(input)) {
-    wide_bias_ = PerChannel<double>(outputs, context,
-                                    [&](int64_t n) { return WideBiasOf(node, n % channels); });
+    wide_bias_ = PerChannel<double>(outputs, context, [&](int64_t n) {
+      return WideBiasOf(node, n % channels) - static_cast<double>(zero * filter.sums[n]);
+    });
     return;
   }
-  const int64_t zero = DecodingOf(input).zero;
   integer_bias_ = PerChannel<int32_t>(outputs, context, [&](int64_t n) {
     return FoldedBias(BiasOf<int32_t>(node, n % channels), zero, filter.sums[n],
                       filter.segments * filter.segment_weights, weight_zero_.value());

@@ -49,15 +49,14 @@ TEST_P(Fallback, ADilationFarWiderThanTheImage) {
   Check(s, {s.Weighted(Op::kConv2D, s.Image(3), {4, {3, 3}}, dilated)}, {"CONV_2D: reference"});
 }
 
-TEST_P(Fallback, Int16WithAZeroPointOrWithInt16Weights) {
+TEST_P(Fallback, Int16WithWeightsOfInt16OrWithAZeroPoint) {
   Sketch s(random, DataType::kInt16);
   const auto weights = [&](int32_t zero) {
     return s.builder().Constant<int8_t>({1, 1, 1, 2}, {-128, 127}, {{0.004F}, {zero}});
   };
   const TensorId x = s.Image(2);
-  const TensorId shifted = s.builder().Input({1, 3, 3, 2}, {DataType::kInt16, {{1e-4F}, {700}}});
   Check(s,
-        {s.Add(Op::kConv2D, {shifted, weights(0)}), s.Add(Op::kDepthwiseConv2D, {x, weights(5)}),
+        {s.Add(Op::kConv2D, {x, weights(-3)}), s.Add(Op::kDepthwiseConv2D, {x, weights(5)}),
          s.Add(Op::kFullyConnected, {x, s.Constant({3, 2})}), s.AnyResize(x)},
         {"CONV_2D: reference", "DEPTHWISE_CONV_2D: reference", "FULLY_CONNECTED: reference",
          "RESIZE_BILINEAR: reference"});

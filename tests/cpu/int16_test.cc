@@ -14,7 +14,7 @@ namespace {
 
 class Shorts : public Comparison {
  protected:
-  // With any zero point, which only operators that have weights may not have.
+  // With any zero point.
   static Encoding Shifted(Sketch& s) {
     Encoding encoding = s.AnyEncoding(DataType::kInt16);
     encoding.quantization.zero_points = {
@@ -69,6 +69,29 @@ TEST_P(Shorts, ConnectFully) {
     const Filter filter = {s.AnyChannels()};
     Check(s, {s.Weighted(Op::kFullyConnected, x, filter, {.activation = s.AnyActivation()})},
           {"FULLY_CONNECTED: gemm"});
+  });
+}
+
+TEST_P(Shorts, MultiplyAnInputThatHasAZeroPoint) {
+  ForEachSeed(40, [](Random& random) {
+    Sketch s(random, DataType::kInt16);
+    const Op op = random.Pick({Op::kConv2D, Op::kDepthwiseConv2D, Op::kFullyConnected});
+    const int64_t channels = random.Int(1, 20);
+    const Encoding encoding = {DataType::kInt16, {{5e-5F}, {random.Pick({INT16_MIN, -9, 12'345})}}};
+    const TensorId x = s.builder().Input({1, 13, 14, channels}, encoding);
+    const TensorId y = op == Op::kFullyConnected ? s.Weighted(op, x, {channels}, {})
+                                                 : s.AnyConvolution(op, x, {channels}, {});
+    Check(s, {y}, {Text(Name(op), ": gemm")});
+  });
+}
+
+TEST_P(Shorts, ConvolveTransposedAnInputThatHasAZeroPoint) {
+  ForEachSeed(10, [](Random& random) {
+    Sketch s(random, DataType::kInt16);
+    const TensorId x = s.builder().Input({1, 4, 5, 3}, {DataType::kInt16, {{5e-5F}, {-20'000}}});
+    const ConvAttributes conv = {random.Pick({Padding::kSame, Padding::kValid}), {2, 2}};
+    Check(s, {s.Weighted(Op::kTransposeConv, x, {6, {3, random.Int(2, 4)}}, conv)},
+          {"TRANSPOSE_CONV: phased gemm"});
   });
 }
 

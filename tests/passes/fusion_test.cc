@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/ops/image.h"
+#include "import/idioms/quantizing.h"
 #include "tests/passes/traced_fixture.h"
 
 namespace baton::test {
@@ -140,6 +141,16 @@ TEST(QuantizeGroups, WidenInt4WeightsForUnsignedActivations) {
     return Rounded(y, DataType::kUint8, 120);
   };
   EXPECT_THAT(OpsLeftOf(layer, 1.01 * kStep), ElementsAre(kQuantize, kConv2D, kDequantize));
+}
+
+TEST(QuantizeGroups, RunUint16AsInt16) {
+  const auto rounded = [](Value x) {
+    const ir::Scales scales = {x.builder().Constant<float>({}, {0.001F}),
+                               x.builder().Constant<uint16_t>({}, {40'000})};
+    return DequantizeLinear(QuantizeLinear(x, scales, DataType::kUint16), scales);
+  };
+  EXPECT_THAT(OpsLeftOf([&](Traced&, Value x) { return rounded(Apply(kTanh, rounded(x))); }, 0),
+              ElementsAre(kQuantize, kTanh, kDequantize));
 }
 
 TEST(QuantizeGroups, KeepEveryRoundingOfElementwiseNodes) {

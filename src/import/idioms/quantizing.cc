@@ -1,5 +1,6 @@
 #include "import/idioms/quantizing.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -93,10 +94,34 @@ Clamp ExtraBounds(const std::optional<IntegerLimits>& limits, DataType type, flo
   return bounds;
 }
 
+// The IR quantizes to int16 and not to uint16. These convert between the two by moving the zero.
+Value OtherShorts(Value x) {
+  const DataType other = x.type() == DataType::kInt16 ? DataType::kUint16 : DataType::kInt16;
+  if (x.made_by(Op::kBitcast) && x.operand(0).type() == other) {
+    const Value flipped = x.operand(0);
+    if (flipped.made_by(Op::kBitwiseXor) && flipped.operand(1).Scalar() == INT16_MIN) {
+      return flipped.operand(0);
+    }
+  }
+  return x.builder().Emit(Op::kBitcast, {Combine(Op::kBitwiseXor, x, INT16_MIN)}, {}, {other});
+}
+
+Scales ForSignedShorts(Scales scales) {
+  Builder& b = scales.scale.builder();
+  scales.zero_point = scales.zero_point ? Cast(scales.zero_point, DataType::kInt32) + INT16_MIN
+                                        : b.Constant<int32_t>({}, {INT16_MIN});
+  return scales;
+}
+
 }  // namespace
 
 Value QuantizeLinear(Value x, const Scales& scales, DataType type,
                      std::optional<IntegerLimits> limits) {
+  if (type == DataType::kUint16) {
+    const auto moved = [](int32_t limit) { return std::clamp(limit, 0, UINT16_MAX) + INT16_MIN; };
+    if (limits) limits = IntegerLimits{moved(limits->min), moved(limits->max)};
+    return OtherShorts(QuantizeLinear(x, ForSignedShorts(scales), DataType::kInt16, limits));
+  }
   x = Cast(x, DataType::kFloat32);
   CheckFit(x, scales);
   if (!x.builder().ok()) return x;
@@ -111,6 +136,8 @@ Value QuantizeLinear(Value x, const Scales& scales, DataType type,
 }
 
 Value DequantizeLinear(Value x, const Scales& scales) {
+  if (x.type() == DataType::kUint16)
+    return DequantizeLinear(OtherShorts(x), ForSignedShorts(scales));
   CheckFit(x, scales);
   if (!x.builder().ok()) return x;
   const std::optional<Quantization> table =
