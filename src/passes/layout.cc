@@ -297,13 +297,14 @@ Value PushTranspose(const Value& y, Rewriter& rewriter, bool may_cancel) {
   const std::optional<Shape> order = OrderOf(*leader);
   if (!order) return {};
 
-  // With nothing to cancel, it still moves where that adds none: that lets neighbours fuse.
+  // With nothing to cancel, it still moves where that adds none: that lets neighbours fuse. But it
+  // stays before a node that makes the tensor larger, such as a pad, which fuses with what follows.
   const auto is_free = [&](const Value& x) { return x.is_constant() || OrderOf(x) == order; };
   const auto frees_one = [&](const Value& x) { return OrderOf(x) && rewriter.IsSole(x); };
   const bool costs_nothing = std::ranges::all_of(data, is_free) &&
                              std::ranges::any_of(data, frees_one) &&
-                             y.producer()->outputs.size() == 1 && op != Op::kBroadcastTo &&
-                             op != Op::kTile && op != Op::kReshape;
+                             y.producer()->outputs.size() == 1 &&
+                             way != Passage::WayThrough(Op::kPad) && op != Op::kReshape;
   if (!may_cancel && !costs_nothing && op != Op::kShape) return {};
   return (Passage(y, *order, rewriter).*way)();
 }

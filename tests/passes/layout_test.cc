@@ -156,6 +156,16 @@ TEST(Layout, TurnsAnImageIntoTokensWithoutATranspose) {
   EXPECT_THAT(OpsOf(traced.Check({tokens})), ElementsAre(kConv2D, kReshape));
 }
 
+TEST(Layout, LeavesAPadNextToTheConvolutionThatReadsIt) {
+  Random random(4);
+  Traced traced(random);
+  ir::Builder& b = traced.builder();
+  const Value image = MoveAxis(traced.Input({1, 3, 4, 5}), 1, -1);
+  const Value padded = b.Emit(kPad, {image, b.Constant<int32_t>({4, 2}, {0, 0, 1, 1, 1, 1, 0, 0})});
+  const Value y = b.Emit(kConv2D, {padded, traced.Reals({2, 3, 3, 3})});
+  EXPECT_THAT(OpsOf(traced.Check({y})), ElementsAre(kTranspose, kPad, kConv2D));
+}
+
 TEST(Layout, ReadsAShapeWithoutTransposingItsTensor) {
   Random random(3);
   Traced traced(random);
