@@ -47,7 +47,7 @@ Result<SharedBytes> SideFiles::Open(std::string_view path) {
       !LiesInside(file, fs::canonical(model_, error).parent_path())) {
     return outside();
   }
-  BATON_ASSIGN_OR_RETURN(const SharedBytes bytes, MapFile(file.string()));
+  BATON_ASSIGN_OR_RETURN(SharedBytes bytes, MapFile(file.string()));
   opened_.emplace(key, bytes);
   return bytes;
 }

@@ -71,8 +71,9 @@ TEST_F(TfliteOptions, ReadsPools) {
     options.stride_h = 4;
     options.stride_w = 5;
     options.fused_activation_function = Activation::RELU_N1_TO_1;
-    EXPECT_THAT(Imported<PoolAttributes>(), IsOkAnd(FieldsAre(Padding::kValid, FieldsAre(2, 3),
-                                                              FieldsAre(4, 5), Clamp{-1, 1})));
+    EXPECT_THAT(Imported<PoolAttributes>(),
+                IsOkAnd(FieldsAre(Padding::kValid, FieldsAre(2, 3), FieldsAre(4, 5), Clamp{-1, 1},
+                                  Border())));
   }
 }
 
@@ -81,7 +82,7 @@ TEST_F(TfliteOptions, ReadsFullyConnected) {
   options.keep_num_dims = true;
   options.fused_activation_function = Activation::RELU;
   EXPECT_THAT(Imported<FullyConnectedAttributes>(),
-              IsOkAnd(FieldsAre(true, Clamp{.min = 0}, false, ::testing::Eq(std::nullopt))));
+              IsOkAnd(FieldsAre(true, Clamp{.min = 0}, false, ::testing::Eq(std::nullopt), false)));
 }
 
 TEST_F(TfliteOptions, ReadsWhetherToValidateIndices) {

@@ -91,7 +91,8 @@ TEST_F(TfliteNode, ReadsMediaPipesPools) {
     EXPECT_THAT(ImportGraph(), FailsWith(kInvalidArgument, "have 0 bytes, but need 24"));
     for (uint8_t word : {1, 2, 3, 4, 5, 3, 0, 0}) bytes.insert(bytes.end(), {word, 0, 0, 0});
     EXPECT_THAT(Imported<PoolAttributes>(),
-                IsOkAnd(FieldsAre(Padding::kSame, FieldsAre(5, 4), FieldsAre(3, 2), kRelu6Bounds)));
+                IsOkAnd(FieldsAre(Padding::kSame, FieldsAre(5, 4), FieldsAre(3, 2), kRelu6Bounds,
+                                  Border())));
   }
   EXPECT_EQ(ImportGraph()->nodes[0].op, Op::kMaxPoolWithArgmax2D);
   EXPECT_EQ(ImportGraph()->nodes[1].op, Op::kMaxUnpool2D);

@@ -42,8 +42,9 @@ TEST_F(StablehloOptions, ReadsGather) {
   options.start_index_map = {3};
   options.index_vector_dim = 4;
   options.slice_sizes = {5, 6};
-  EXPECT_THAT(Imported<SliceStackAttributes>(),
-              IsOkAnd(FieldsAre(Shape{1}, Shape{2}, Shape{3}, 4, Shape{5, 6}, std::nullopt)));
+  EXPECT_THAT(
+      Imported<SliceStackAttributes>(),
+      IsOkAnd(FieldsAre(Shape{1}, Shape{2}, Shape{3}, 4, Shape{5, 6}, std::nullopt, false)));
 }
 
 TEST_F(StablehloOptions, ReadsScatterAndRecognizesItsBody) {
@@ -60,7 +61,7 @@ TEST_F(StablehloOptions, ReadsScatterAndRecognizesItsBody) {
   const TensorId update = file.Input({});
   file.Output(update);
   EXPECT_THAT(Imported<SliceStackAttributes>(),
-              IsOkAnd(FieldsAre(Shape{1}, Shape{2}, Shape{3}, 4, Shape(), std::nullopt)));
+              IsOkAnd(FieldsAre(Shape{1}, Shape{2}, Shape{3}, 4, Shape(), std::nullopt, false)));
   file.subgraph().outputs = {old};
   EXPECT_THAT(ImportGraph().status(), FailsWith(StatusCode::kUnimplemented, "body"));
   file.subgraph().outputs = {file.Add(Builtin::STABLEHLO_MAXIMUM, {old, update})};
