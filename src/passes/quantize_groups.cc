@@ -143,7 +143,8 @@ class Fusion {
     const std::vector<int> origins = rewriter_.origins();
     for (Value& x : std::span(inputs).first(JoinsFloats(real) ? inputs.size() : 1)) {
       rewriter_.set_origins(origins);
-      if (!(x = Of(x, bounds, depth + 1))) return {};
+      x = Of(x, bounds, depth + 1);
+      if (!x) return {};
     }
     if (PadsWithConstant(real)) inputs[2] = Bounded(Quantized(inputs[2]), bounds);
     rewriter_.set_origins(real.producer()->origins);
@@ -188,17 +189,20 @@ class Fusion {
     std::vector<Value> inputs = OperandsOf(real);
     const int activations = CountActivations(node);
     for (int i = 0; i < activations; ++i) {
-      if (!(inputs[i] = IntegerActivations(inputs[i], encoding_.type))) return {};
+      inputs[i] = IntegerActivations(inputs[i], encoding_.type);
+      if (!inputs[i]) return {};
     }
     std::optional<int> axis = OutputAxisOfWeights(node.op);
     if (node.op == Op::kBatchMatmul) {
       const bool transposed = node.attributes<BatchMatMulAttributes>().transpose_b;
       axis = inputs[1].outline() ? inputs[1].rank() - (transposed ? 2 : 1) : -1;
     }
-    if (axis && !(inputs[1] = IntegerWeights(inputs[1], encoding_.type, *axis))) return {};
-    if (axis && real.operand(2) && !(inputs[2] = IntegerBias(inputs[2], inputs[0], inputs[1])))
-      return {};
-    return activations > 0 ? std::optional(inputs) : std::nullopt;
+    if (!axis) return activations > 0 ? std::optional(inputs) : std::nullopt;
+    inputs[1] = IntegerWeights(inputs[1], encoding_.type, *axis);
+    if (!inputs[1]) return {};
+    if (!real.operand(2)) return inputs;
+    inputs[2] = IntegerBias(inputs[2], inputs[0], inputs[1]);
+    return inputs[2] ? std::optional(inputs) : std::nullopt;
   }
 
   // Without the bounds that the type's own range already keeps.

@@ -42,9 +42,13 @@ TEST(Format, NamesWhatPeoplePassInPlaceOfAModel) {
   }
 }
 
-TEST(Format, NamesModelsOfOtherFormats) {
-  EXPECT_THAT(ImportText("\x08\x08\x12\x07pytorch"), FailsWith(kUnimplemented, "an ONNX model"));
-  EXPECT_THAT(ImportText("\x1c\0\0\0ET12eh00"sv), FailsWith(kUnimplemented, "an ExecuTorch"));
+TEST(Format, HandsEachOtherFormatToItsOwnImporter) {
+  using ::testing::AnyOf;
+  const auto left_out = FailsWith(kUnimplemented, "was built without");
+  EXPECT_THAT(ImportText("\x08\x08\x12\x07pytorch"),
+              AnyOf(FailsWith(kInvalidArgument, "has no graph"), left_out));
+  EXPECT_THAT(ImportText("\x1c\0\0\0ET12eh00"sv),
+              AnyOf(FailsWith(kInvalidArgument, "whole ExecuTorch program"), left_out));
 }
 
 TEST(Format, TakesAModelWhoseRootOffsetLooksLikeAnotherFormat) {

@@ -78,11 +78,10 @@ TEST(OnnxFile, LeavesAlignedWeightsInTheFile) {
 TEST(OnnxFile, IsRecognizedWhateverFieldComesFirst) {
   const Fields graph = Bytes(7, Weights("w", {}, {1}) + Output("w"));
   const Fields version = Number(1, 8);
-  for (const std::string& file :
-       {version + Opset("ai.onnx", 17) + graph, Bytes(2, "writer") + version + graph,
-        graph + version, version + Bytes(14, Bytes(1, "key")) + graph}) {
-    EXPECT_THAT(Load(file).status(), IsOk());
-  }
+  const std::string files[] = {version + Opset("ai.onnx", 17) + graph,
+                               Bytes(2, "writer") + version + graph, graph + version,
+                               version + Bytes(14, Bytes(1, "key")) + graph};
+  for (const std::string& file : files) EXPECT_THAT(Load(file).status(), IsOk());
 }
 
 class OnnxExternalData : public ::testing::Test {

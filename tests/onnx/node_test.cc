@@ -81,7 +81,7 @@ TEST(OnnxNodeTests, EachPassesOrIsRefusedAtLoad) {
     const std::string name = folder.filename();
     const Result<Model> model = Model::FromFile(folder / "model.onnx");
     if (model.status().code() == StatusCode::kUnimplemented) {
-      if (chosen != nullptr) std::cout << "refused: " << model.status().message() << std::endl;
+      if (chosen != nullptr) std::cout << "refused: " << model.status().message() << '\n';
       ++refused;
       continue;
     }
