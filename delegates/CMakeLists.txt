@@ -1,4 +1,5 @@
 add_subdirectory(gpu)
+add_subdirectory(htp)
 baton_layer(delegates
   SOURCES
     plugin/adapter.cc

@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "delegates/gpu/gpu_delegate.h"
+#include "delegates/htp/htp_delegate.h"
 #include "delegates/plugin/adapter.h"
 #include "delegates/plugin/library.h"
 
@@ -36,6 +37,7 @@ constexpr BuiltInDelegate kBuiltIn[] = {
     {kOpenClName, gpu::kSettings, OnGpuApi<kOpenClName>},
     {kVulkanName, gpu::kSettings, OnGpuApi<kVulkanName>},
     {"gpu", gpu::kSettings, GpuDelegate},
+    {"htp", htp::kSettings, HtpDelegate},
 };
 
 // Hands each delegate the settings that it knows, and notices those that none does.

@@ -38,9 +38,13 @@ struct DelegateOptions {
 // settings are "device", "storage" and "tuning", and only a wrong one is an error.
 BATON_API Result<Delegate> GpuDelegate(const DelegateOptions& options = {});
 
+// The HTP-style backend for quantized models. Its settings are "vtcm_mb", "optimization_level" and
+// "target".
+BATON_API Result<Delegate> HtpDelegate(const DelegateOptions& options = {});
+
 // Delegates by the names that the command's --delegate takes: "cpu", "reference", "gpu", "opencl",
-// "vulkan", or the path of a plugin, which is a name that has a '/' or ends in ".so" or ".dylib".
-// "auto" stands for every accelerator that this machine has, for ChooseFastest to time.
+// "vulkan", "htp", or the path of a plugin, which is a name that has a '/' or ends in ".so" or
+// ".dylib". "auto" stands for every accelerator that this machine has, for ChooseFastest to time.
 BATON_API Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& names,
                                                       const DelegateOptions& options = {});
 

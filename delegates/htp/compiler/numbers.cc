@@ -1,0 +1,34 @@
+#include "delegates/htp/compiler/numbers.h"
+
+#include <cmath>
+
+#include "base/errors.h"
+#include "kernels/reference/rounding.h"
+
+namespace baton::htp {
+
+Element ElementOf(DataType type) {
+  if (kIndexTypes.contains(type)) return Element::kS64;
+  return type == DataType::kInt16 ? Element::kS16 : Element::kU8;
+}
+
+Rounding RoundingOf(const TensorView& output, Clamp activation) {
+  const reference::Quantizer quantizer(output, activation);
+  const int32_t zero_point = ZeroPointOf(output);
+  return {zero_point, zero_point + static_cast<int32_t>(quantizer.min_steps()),
+          zero_point + static_cast<int32_t>(quantizer.max_steps())};
+}
+
+Result<Scale> MakeScale(double multiplier, std::string_view what) {
+  if (!(std::abs(multiplier) < kMostMultiplier)) {
+    return Unimplemented(what, " is ", multiplier, "; htp's multipliers are less than ",
+                         kMostMultiplier, " (give the output a larger scale)");
+  }
+  int exponent = 0;
+  const double fraction = std::frexp(multiplier, &exponent);
+  const int shift = exponent + 1 + kFineBits;
+  if (fraction == 0 || shift < -63) return Scale{0, 0};
+  return Scale{static_cast<int32_t>(std::llround(std::ldexp(fraction, 30))), shift};
+}
+
+}  // namespace baton::htp

@@ -1,0 +1,16 @@
+#include "delegates/htp/executor/kernels/kernel_set.h"
+
+namespace baton::htp::BATON_HTP_ISA {
+
+const Kernel* FindKernel(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kCopy:
+      return &kCopy;
+    case Opcode::kSet:
+      return &kSet;
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace baton::htp::BATON_HTP_ISA

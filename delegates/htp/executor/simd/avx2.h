@@ -1,0 +1,56 @@
+// See portable.h.
+#pragma once
+
+#include <immintrin.h>
+
+#include "delegates/htp/executor/freestanding.h"
+
+namespace baton::htp::BATON_HTP_ISA {
+
+inline constexpr int kLanes = 8;
+using Ints [[gnu::vector_size(kLanes * 4)]] = int32_t;
+
+inline __m256i Raw(Ints x) { return reinterpret_cast<__m256i>(x); }
+inline Ints FromRaw(__m256i x) { return reinterpret_cast<Ints>(x); }
+
+inline Ints Load(const uint8_t* from) {
+  return FromRaw(_mm256_cvtepu8_epi32(_mm_loadu_si64(from)));
+}
+inline Ints Load(const int16_t* from) {
+  return FromRaw(_mm256_cvtepi16_epi32(ReadAs<__m128i>(from)));
+}
+inline Ints Load(const int32_t* from) { return ReadAs<Ints>(from); }
+
+inline __m128i PackShorts(Ints x) {
+  return _mm_packs_epi32(_mm256_castsi256_si128(Raw(x)), _mm256_extracti128_si256(Raw(x), 1));
+}
+
+template <typename T, typename Vector>
+inline void StoreFirst(T* to, const Vector& packed, int count) {
+  if (count == kLanes) {
+    __builtin_memcpy(to, &packed, kLanes * sizeof(T));
+    return;
+  }
+  T elements[kLanes];
+  __builtin_memcpy(elements, &packed, sizeof(elements));
+  for (int i = 0; i < kLanes; ++i) {
+    if (i < count) to[i] = elements[i];
+  }
+}
+
+inline void Store(uint8_t* to, Ints x, int count = kLanes) {
+  const __m128i shorts = PackShorts(x);
+  StoreFirst(to, _mm_packus_epi16(shorts, shorts), count);
+}
+inline void Store(int16_t* to, Ints x, int count = kLanes) { StoreFirst(to, PackShorts(x), count); }
+inline void Store(int32_t* to, Ints x, int count = kLanes) { StoreFirst(to, x, count); }
+
+inline Ints MultiplyHigh(Ints a, Ints b) {
+  const __m256i half = _mm256_set1_epi64x(1 << 30);
+  const __m256i even = _mm256_mul_epi32(Raw(a), Raw(b)) + half;
+  const __m256i odd =
+      _mm256_mul_epi32(_mm256_srli_epi64(Raw(a), 32), _mm256_srli_epi64(Raw(b), 32)) + half;
+  return FromRaw(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0xAA));
+}
+
+}  // namespace baton::htp::BATON_HTP_ISA
