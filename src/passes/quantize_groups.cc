@@ -25,23 +25,6 @@ namespace {
 using ir::Encoding;
 using ir::Value;
 
-// Whether each element of `y` is one of its first operand's, so that it commutes with any rising
-// function of them.
-bool OnlyPicks(const Value& y) {
-  constexpr Op kOps[] = {Op::kBroadcastTo,  Op::kDepthToSpace,
-                         Op::kExpandDims,   Op::kGather,
-                         Op::kGatherNd,     Op::kIdentity,
-                         Op::kMaxPool2D,    Op::kMirrorPad,
-                         Op::kReshape,      Op::kResizeNearestNeighbor,
-                         Op::kReverseV2,    Op::kSlice,
-                         Op::kSpaceToDepth, Op::kSplitV,
-                         Op::kSqueeze,      Op::kStridedSlice,
-                         Op::kTile,         Op::kTranspose,
-                         Op::kUnpack};
-  return std::ranges::count(kOps, y.producer()->op) > 0 &&
-         ActivationOf(*y.producer()).value_or(Clamp()) == Clamp();
-}
-
 bool PadsWithConstant(const Value& y) {
   return y.made_by(Op::kPadv2) && y.operand(2) && y.operand(2).is_constant();
 }
@@ -52,10 +35,6 @@ bool JoinsFloats(const Value& y) {
     return x.made_by(Op::kDequantize) || x.is_constant();
   };
   return y.made_by(Op::kConcatenation) && !std::ranges::all_of(OperandsOf(y), is_stored);
-}
-
-bool HasOneScale(const Value& x) {
-  return kQuantizedTypes.contains(x.type()) && x.info().quantization.scales.size() == 1;
 }
 
 // Past the nodes that pick, and those that pad with real zeros.

@@ -6,6 +6,7 @@
 #include "graph/ops/convolution.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/image.h"
+#include "graph/types.h"
 #include "passes/passes.h"
 
 namespace baton {
@@ -93,6 +94,25 @@ std::vector<ir::Value> OperandsWith(const ir::Value& y, const ir::Value& first) 
   std::vector<ir::Value> operands = OperandsOf(y);
   operands.front() = first;
   return operands;
+}
+
+bool OnlyPicks(const ir::Value& y) {
+  constexpr Op kOps[] = {Op::kBroadcastTo,  Op::kDepthToSpace,
+                         Op::kExpandDims,   Op::kGather,
+                         Op::kGatherNd,     Op::kIdentity,
+                         Op::kMaxPool2D,    Op::kMirrorPad,
+                         Op::kReshape,      Op::kResizeNearestNeighbor,
+                         Op::kReverseV2,    Op::kSlice,
+                         Op::kSpaceToDepth, Op::kSplitV,
+                         Op::kSqueeze,      Op::kStridedSlice,
+                         Op::kTile,         Op::kTranspose,
+                         Op::kUnpack};
+  return std::ranges::count(kOps, y.producer()->op) > 0 &&
+         ActivationOf(*y.producer()).value_or(Clamp()) == Clamp();
+}
+
+bool HasOneScale(const ir::Value& x) {
+  return kQuantizedTypes.contains(x.type()) && x.info().quantization.scales.size() == 1;
 }
 
 std::optional<Clamp> ActivationOf(const Node& node) {

@@ -51,6 +51,12 @@ std::vector<ir::Value> OperandsOf(const ir::Value& y);
 // The same with another first one.
 std::vector<ir::Value> OperandsWith(const ir::Value& y, const ir::Value& first);
 
+// Whether each element of `y` is one of its first operand's, so that it commutes with any rising
+// function of them.
+bool OnlyPicks(const ir::Value& y);
+// Whether it has 8 or 16 bits, and is quantized as a whole.
+bool HasOneScale(const ir::Value& x);
+
 // The fused activation of a node, and its attributes with another. Nothing if it can have none.
 std::optional<Clamp> ActivationOf(const Node& node);
 Attributes WithActivation(const Node& node, Clamp activation);

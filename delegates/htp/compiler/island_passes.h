@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "baton/status.h"
+#include "delegates/htp/compiler/islands.h"
+#include "graph/graph.h"
+
+namespace baton::htp {
+
+// The island's graph with no floats but those of the host: inputs that are only quantized, and
+// outputs that are only dequantized. It is nothing if no sound rewrite gets that far. Its inputs
+// and outputs keep their ids, its shapes are declared, and its origins cover all the island's.
+//
+// Each quantize keeps its rounding. The only other that can lose anything is that of a 16-bit
+// lookup, and it is added only where its effect is proved to be less than a quarter of a step.
+Result<std::optional<Graph>> InIntegers(const Island& island);
+
+}  // namespace baton::htp

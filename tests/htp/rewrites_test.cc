@@ -1,0 +1,180 @@
+#include "delegates/htp/compiler/rewrites.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "delegates/htp/compiler/validation.h"
+#include "graph/op_definition.h"
+#include "graph/ops/elementwise.h"
+#include "graph/ops/reduction.h"
+#include "graph/ops/reshape.h"
+#include "graph/verifier.h"
+#include "tests/htp/quantized_graph.h"
+#include "tests/support/graph_builder.h"
+#include "tests/support/status_matchers.h"
+
+namespace baton::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+class HtpIslands : public ::testing::Test {
+ protected:
+  TensorId Bytes() { return b.Input({2, 4}, Int8(0.05F, 3)); }
+  TensorId Scalar(float number) { return b.Constant<float>({}, {number}); }
+  TensorId Vector() { return b.Constant<float>({4}, {0.3F, -1, 2, 0.7F}); }
+  TensorId Real(TensorId x) { return b.Add(Op::kDequantize, {x}, {}, {}); }
+  TensorId Stored(TensorId x, const Encoding& encoding = Int8(0.04F, -5)) {
+    return b.Add(Op::kQuantize, {x}, {}, encoding);
+  }
+  TensorId Row(TensorId x, int row) {
+    return b.Add(Op::kSlice, {x, b.Indices({row, 0}), b.Indices({1, 4})});
+  }
+  TensorId RunningSum(TensorId x) { return b.Add(Op::kCumsum, {x, b.Indices({1})}); }
+
+  // The operators that are left.
+  std::string Rewrite(const std::vector<TensorId>& outputs) {
+    const Graph graph = WithDeclaredShapes(b.Build(outputs));
+    Result<Graph> result = htp::KeepWhole(graph);
+    if (!result.ok()) return std::string(result.status().message());
+    rewritten = *std::move(result);
+    EXPECT_THAT(Verify(rewritten), IsOk());
+    std::string names;
+    std::vector<bool> accounted(graph.nodes.size());
+    for (const Node& node : rewritten.nodes) {
+      names += Text(names.empty() ? "" : " ", Name(node.op));
+      for (int origin : node.origins) accounted[origin] = true;
+    }
+    EXPECT_THAT(accounted, ::testing::Each(true));
+    return names;
+  }
+
+  // A letter for each node's group, or a dash if it is refused.
+  std::string Validate(const std::vector<TensorId>& outputs) {
+    verdicts = htp::ValidateNodes(WithDeclaredShapes(b.Build(outputs)), {});
+    std::string letters;
+    for (const Verdict& verdict : verdicts) {
+      letters += verdict.refusal.empty() ? static_cast<char>('a' + verdict.group) : '-';
+    }
+    return letters;
+  }
+
+  GraphBuilder b;
+  Graph rewritten;
+  std::vector<Verdict> verdicts;
+};
+
+TEST_F(HtpIslands, AReciprocalBecomesADivisionOfOne) {
+  ASSERT_EQ(Rewrite({b.Add(Op::kReciprocal, {Bytes()})}), "DIV");
+  const TensorInfo& one = rewritten.tensors[rewritten.nodes[0].inputs[0]];
+  EXPECT_EQ(one.quantization, (Quantization{{1}, {0}}));
+  EXPECT_EQ(*one.constant->data(), std::byte{1});
+}
+
+TEST_F(HtpIslands, AProductWithAReciprocalBecomesADivision) {
+  const TensorId x = Bytes();
+  const TensorId y = Bytes();
+  ASSERT_EQ(Rewrite({Stored(b.Add(Op::kMul, {b.Add(Op::kReciprocal, {Real(y)}), Real(x)}))}),
+            "DIV");
+  EXPECT_THAT(rewritten.nodes[0].inputs, ElementsAre(x, y));
+}
+
+TEST_F(HtpIslands, AFunctionOfOneTensorBecomesItsTable) {
+  const TensorId x = Real(Bytes());
+  const TensorId wave = b.Add(Op::kAdd, {b.Add(Op::kSin, {x}), Scalar(0.25F)});
+  ASSERT_EQ(Rewrite({Stored(b.Add(Op::kMul, {x, wave}))}), "CUSTOM");
+  const std::vector<int32_t>& table = rewritten.nodes[0].attributes<htp::TableAttributes>().outputs;
+  ASSERT_EQ(table.size(), 256U);
+  for (int stored = -128; stored < 128; ++stored) {
+    const double real = (stored - 3) * 0.05;
+    const double steps = std::clamp(real * (std::sin(real) + 0.25) / 0.04 - 5, -128.0, 127.0);
+    EXPECT_NEAR(table[stored + 128], steps, 0.501) << stored;
+  }
+}
+
+TEST_F(HtpIslands, AChoiceBetweenFunctionsOfShortsBecomesATable) {
+  const TensorId x = Real(b.Input({3}, Int16(1e-4F)));
+  const TensorId positive = b.Add(Op::kGreater, {x, Scalar(0)}, {}, {DataType::kBool});
+  const TensorId y = b.Add(Op::kSelectV2, {positive, x, b.Add(Op::kCos, {x})}, {}, {});
+  ASSERT_EQ(Rewrite({Stored(y, Uint8(0.02F, 100))}), "CUSTOM");
+  const std::vector<int32_t>& table = rewritten.nodes[0].attributes<htp::TableAttributes>().outputs;
+  ASSERT_EQ(table.size(), 65536U);
+  EXPECT_EQ(table[32768], 150);
+  EXPECT_EQ(table[32768 + 20000], 200);
+}
+
+TEST_F(HtpIslands, AGateGetsSixteenBitsWhereThoseAreEnough) {
+  const auto gated = [&](const Encoding& output) {
+    b = {};
+    const TensorId gate = b.Add(Op::kLogistic, {Real(Bytes())});
+    return Rewrite({Stored(b.Add(Op::kMul, {gate, Real(Bytes())}), output)});
+  };
+  EXPECT_EQ(gated(Int8(0.04F)), "CUSTOM QUANTIZE MUL QUANTIZE");
+  EXPECT_EQ(gated(Int16(1e-5F)), "DEQUANTIZE LOGISTIC DEQUANTIZE MUL QUANTIZE");
+}
+
+TEST_F(HtpIslands, AMultiplyAddForEachChannelBecomesABatchNorm) {
+  const TensorId scaled = b.Add(Op::kMul, {Real(Bytes()), Vector()});
+  EXPECT_EQ(Rewrite({Stored(b.Add(Op::kSub, {scaled, Vector()}))}), "BATCH_NORM");
+}
+
+TEST_F(HtpIslands, ANormalizationThatIsSpelledOutBecomesOneNode) {
+  const TensorId x = Real(Bytes());
+  const TensorId sum =
+      b.Add(Op::kSum, {b.Add(Op::kSquare, {x}), b.Indices({1})}, ReduceAttributes{true});
+  const TensorId inverse = b.Add(Op::kReciprocal, {b.Add(Op::kSqrt, {sum})});
+  EXPECT_EQ(Rewrite({Stored(b.Add(Op::kMul, {x, inverse}))}), "L2_NORMALIZATION");
+}
+
+TEST_F(HtpIslands, MixedWidthsGetAConversionAndKeepTheirActivation) {
+  const TensorId sum = b.Add(Op::kAdd, {Real(Bytes()), Real(b.Input({4}, Int16(1e-4F)))},
+                             ArithmeticAttributes{kReluBounds});
+  ASSERT_EQ(Rewrite({Stored(sum, Int16(3e-4F))}), "QUANTIZE ADD");
+  EXPECT_EQ(rewritten.nodes[1].attributes<ArithmeticAttributes>().activation, kReluBounds);
+}
+
+TEST_F(HtpIslands, AConstantBehindADequantizeIsAConstant) {
+  const TensorId weights = b.Constant<int8_t>({1, 4}, {1, 2, 3, 4}, {{0.1F}, {0}});
+  EXPECT_EQ(Rewrite({Stored(b.Add(Op::kFullyConnected, {Real(Bytes()), Real(weights)}))}),
+            "FULLY_CONNECTED");
+}
+
+TEST_F(HtpIslands, EachSliceOfAFloatInputQuantizesItInItsOwnWay) {
+  const TensorId x = b.Input({2, 4});
+  const TensorId first = Stored(b.Add(Op::kSqueeze, {Row(x, 0)}), Int8(0.1F));
+  EXPECT_EQ(Rewrite({first, Stored(Row(x, 1), Uint8(0.2F))}),
+            "QUANTIZE SLICE SQUEEZE QUANTIZE SLICE");
+}
+
+TEST_F(HtpIslands, ADequantizeMovesPastTheLastMovement) {
+  const TensorId joined = b.Add(Op::kConcatenation, {Real(Bytes()), Real(Bytes())});
+  EXPECT_EQ(Rewrite({Row(joined, 3)}), "CONCATENATION SLICE DEQUANTIZE");
+}
+
+TEST_F(HtpIslands, AnOutputThatEqualsAnInputKeepsANode) {
+  const TensorId x = Bytes();
+  const TensorId real = Real(x);
+  EXPECT_EQ(Rewrite({Stored(real, b.encoding(x)), Stored(real), real}),
+            "DEQUANTIZE IDENTITY QUANTIZE");
+}
+
+TEST_F(HtpIslands, ARefusedReaderOfADequantizeDoesNotSpoilTheOthers) {
+  const TensorId x = Bytes();
+  const TensorId real = Real(x);
+  const TensorId same = Stored(real, b.encoding(x));
+  EXPECT_EQ(Validate({same, Stored(b.Add(Op::kAdd, {RunningSum(real), real}))}), "aa---");
+}
+
+TEST_F(HtpIslands, ConversionsAloneInAFloatModelMakeNoPartition) {
+  const TensorId rounded = Real(Stored(b.Input({2, 4})));
+  EXPECT_EQ(Validate({Real(Stored(RunningSum(rounded)))}), "-----");
+}
+
+}  // namespace
+}  // namespace baton::test
