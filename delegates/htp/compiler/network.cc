@@ -7,8 +7,9 @@ namespace baton::htp {
 Range Access::Needs(const Box& outputs) const {
   const Range along = follows == kFixed ? Range{0, 1} : outputs.along(follows);
   if (spans == nullptr) {
-    return {along.begin / divisor * stride + offset,
-            (along.end - 1) / divisor * stride + offset + extent};
+    const int64_t first = along.begin / divisor * stride + offset;
+    const int64_t last = (along.end - 1) / divisor * stride + offset;
+    return {std::min(first, last), std::max(first, last) + extent};
   }
   Range hull = (*spans)[along.begin];
   for (int64_t i = along.begin; i < along.end; ++i) {

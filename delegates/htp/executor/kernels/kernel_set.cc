@@ -8,6 +8,10 @@ const Kernel* FindKernel(Opcode opcode) {
       return &kCopy;
     case Opcode::kSet:
       return &kSet;
+    case Opcode::kRearrange:
+      return &kRearrange;
+    case Opcode::kGather:
+      return &kGather;
     default:
       return nullptr;
   }
