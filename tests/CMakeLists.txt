@@ -1,11 +1,17 @@
 include(GoogleTest)
 
+# The programs share the support library's precompiled header, and so must share its flags.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(baton_test_support STATIC ${support_sources})
 target_link_libraries(baton_test_support
   PUBLIC baton_options baton_schema_tflite baton_static GTest::gmock)
 # Tests spend their time in the library, and build far sooner without optimization.
 target_compile_options(baton_test_support PUBLIC -O0)
+# Reading these is nearly half the work of compiling a test.
+target_precompile_headers(baton_test_support PRIVATE
+  <algorithm> <cmath> <filesystem> <functional> <map> <optional> <span> <thread> <gmock/gmock.h>)
 
 # baton_test(FOLDER [library...]): one program from every source file in the folder.
 function(baton_test folder)
@@ -15,6 +21,7 @@ function(baton_test folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE baton_test_support GTest::gmock_main ${ARGN})
   target_compile_definitions(${name} PRIVATE BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_precompile_headers(${name} REUSE_FROM baton_test_support)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
@@ -56,7 +63,7 @@ if(BATON_IMPORT_EXECUTORCH)
   baton_test(executorch baton_schema_executorch baton_schema_xnnpack)
 endif()
 if(BATON_IMPORT_TFLITE)
-  target_compile_definitions(baton_test_support PRIVATE BATON_IMPORT_TFLITE)
+  set_property(SOURCE ${support_sources} PROPERTY COMPILE_DEFINITIONS BATON_IMPORT_TFLITE)
   baton_test(export)
   baton_test(cache baton_schema_cache)
   baton_test(import)

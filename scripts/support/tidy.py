@@ -17,6 +17,10 @@ from pathlib import Path
 
 ROOT = Path.cwd()
 BATCH_SIZE = 24
+# It is in the compiler's own format. Clang's flags for one each follow an -Xclang.
+PRECOMPILED_HEADER = re.compile(
+    r' (-Xclang )?-include(-pch)? (-Xclang )?("[^"]*cmake_pch[^"]*"|\S*cmake_pch\S*)'
+)
 COMPILER_ERROR = re.compile(r"^(?:(.+?):\d+:\d+: )?error: .*\[clang-diagnostic-", re.MULTILINE)
 
 
@@ -39,7 +43,7 @@ def read_commands(build: str) -> list[tuple[Path, tuple[str, ...]]]:
     """Each compilation of a source file, with its flags."""
     commands = []
     for entry in json.loads(Path(build, "compile_commands.json").read_bytes()):
-        words = shlex.split(entry["command"])
+        words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
         commands.append((Path(entry["file"]).resolve(), tuple(words[1 : words.index("-o")])))
     return commands
 
