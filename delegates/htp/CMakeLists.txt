@@ -4,6 +4,7 @@ file(GLOB kernels CONFIGURE_DEPENDS executor/kernels/*.cc)
 
 baton_layer(htp
   SOURCES
+    damage.cc
     host_transport.cc
     htp_delegate.cc
     ports.cc
@@ -25,4 +26,20 @@ if(BATON_X86_64)
   baton_htp_kernels(avx2 -mavx2)
   baton_htp_kernels(avx512 -mavx512bw -mavx512vl)
   baton_htp_kernels(avx512vnni -mavx512bw -mavx512vl -mavx512vnni)
+endif()
+
+include(Hexagon)
+set(hexagon_program ${CMAKE_CURRENT_BINARY_DIR}/hvx/executor)
+set(hexagon_commands ${PROJECT_BINARY_DIR}/hexagon_commands.json)
+if(hexagon_clang)
+  add_subdirectory(hvx)
+  baton_layer(hexagon SOURCES emulator.cc hexagon_program.cc hexagon_transport.cc
+    ABOVE backend USES absl::strings)
+  add_dependencies(baton_hexagon baton_hexagon_program)
+  set_source_files_properties(hexagon_program.cc PROPERTIES
+    COMPILE_DEFINITIONS BATON_HEXAGON_PROGRAM="${hexagon_program}"
+    OBJECT_DEPENDS ${hexagon_program})
+else()
+  baton_layer(hexagon SOURCES no_hexagon.cc ABOVE backend USES absl::strings)
+  file(REMOVE ${hexagon_commands})
 endif()

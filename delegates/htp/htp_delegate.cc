@@ -80,6 +80,7 @@ Delegate MakeDelegate(const Options& options, std::string target, Connector conn
 
 Result<Delegate> HtpDelegate(const DelegateOptions& options) {
   htp::Options chosen;
+  bool on_hexagon = false;
   for (const auto& [key, value] : options.settings) {
     const auto refuse = [&](std::string_view wanted) {
       return InvalidArgument("the option ", Printable(key), " is ", Quoted(value), ", but must be ",
@@ -94,10 +95,17 @@ Result<Delegate> HtpDelegate(const DelegateOptions& options) {
       if (!is_natural || number > 3) return refuse("from 0 to 3");
       chosen.level = static_cast<htp::Level>(number);
     } else if (key == "target") {
-      if (value != "host") return refuse("host");
+      on_hexagon = value == "hexagon";
+      if (!on_hexagon && value != "host") return refuse("host or hexagon");
     } else {
       return InvalidArgument("htp has no option ", Quoted(key));
     }
+  }
+  if (on_hexagon) {
+    // An error and not a fallback: the target is asked for only to see that it gives the results.
+    Result<htp::Connector> connect = htp::OnHexagon();
+    if (!connect.ok()) return Within("target=hexagon", connect.status());
+    return htp::MakeDelegate(chosen, "hexagon, under QEMU", *std::move(connect));
   }
   const htp::InstructionSet& set = htp::ChooseInstructionSet();
   return htp::MakeDelegate(chosen, Text("host, ", set.name), htp::OnHost(set.kernels));

@@ -4,34 +4,17 @@
 #include <chrono>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "backend/kernel_names.h"
 #include "base/errors.h"
+#include "delegates/htp/damage.h"
 #include "delegates/htp/executor/executor.h"
 #include "delegates/htp/ports.h"
 
 namespace baton::htp {
 namespace {
-
-std::string_view Describe(Damage damage) {
-  switch (damage) {
-    case Damage::kNotABinary:
-      return "it does not start as one does";
-    case Damage::kOtherVersion:
-      return "it is of another version of the format";
-    case Damage::kWrongSize:
-      return "it is not as long as its header says";
-    case Damage::kWrongChecksum:
-      return "its checksum is wrong";
-    case Damage::kBadHeader:
-      return "its header is out of bounds";
-    default:
-      return "one of its commands is out of bounds";
-  }
-}
 
 template <typename T>
 std::span<const T> ItemsOf(const SharedBytes& binary, Section Header::* which) {
@@ -152,9 +135,7 @@ Result<std::unique_ptr<Program>> LoadProgram(const SharedBytes& binary, const Gr
   // Every instruction set has the same rules.
   const Damage damage = Check(reinterpret_cast<const uint8_t*>(aligned.data()), aligned.size(),
                               HostInstructionSets().back().kernels);
-  if (damage != Damage::kNone) {
-    return InvalidArgument("the context binary is damaged: ", Describe(damage));
-  }
+  BATON_RETURN_IF_ERROR(StatusOf(damage));
   const auto header = ReadAs<Header>(aligned.data());
   if (header.vtcm_bytes > options.vtcm_bytes) {
     return InvalidArgument("the context binary needs ", header.vtcm_bytes,

@@ -45,4 +45,8 @@ std::span<const InstructionSet> HostInstructionSets();
 // An executor in this process, whose vector threads are the interpreter's.
 Connector OnHost(KernelSet kernels);
 
+// The executor that is built for Hexagon, in a process of its own under qemu-hexagon. It checks
+// each binary again. This is an error, with the remedy, where the build or the emulator is missing.
+Result<Connector> OnHexagon();
+
 }  // namespace baton::htp

@@ -45,6 +45,10 @@ def read_commands(build: str) -> list[tuple[Path, tuple[str, ...]]]:
     for entry in json.loads(Path(build, "compile_commands.json").read_bytes()):
         words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
         commands.append((Path(entry["file"]).resolve(), tuple(words[1 : words.index("-o")])))
+    if (listing := Path(build, "hexagon_commands.json")).exists():
+        hexagon = json.loads(listing.read_bytes())
+        flags = tuple(hexagon["command"][1:])
+        commands += [(Path(file).resolve(), flags) for file in hexagon["files"]]
     return commands
 
 

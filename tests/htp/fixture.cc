@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 #include <utility>
 
@@ -78,12 +79,32 @@ void ExpectWithin(const Interpreter& got, const Interpreter& wanted, const Graph
   }
 }
 
+void ExpectSameOnHexagon(const Model& model, const Interpreter& host, const Graph& graph,
+                         const htp::Options& options) {
+  SCOPED_TRACE("hexagon");
+  const htp::Connector* connect = HexagonConnector();
+  if (connect == nullptr) return;
+  ASSERT_OK_AND_ASSIGN(const Interpreter got,
+                       RunLike(model, host, htp::MakeDelegate(options, "test", *connect)));
+  ExpectWithin(got, host, graph, 0);
+}
+
 }  // namespace
 
 htp::Connector Shuffling(uint64_t seed) {
   return [seed](const SharedBytes& binary) -> Result<std::unique_ptr<htp::Transport>> {
     return std::make_unique<ShufflingTransport>(binary, seed);
   };
+}
+
+const htp::Connector* HexagonConnector() {
+  // One for all tests, which so share a process.
+  static const Result<htp::Connector> connect = htp::OnHexagon();
+  if (connect.ok()) return &*connect;
+  if (std::getenv("BATON_TEST_NEEDS_HEXAGON") != nullptr) {
+    ADD_FAILURE() << connect.status().message();
+  }
+  return nullptr;
 }
 
 DataType AnyQuantizedType(Random& random) {
@@ -130,7 +151,9 @@ void CheckOnHtp(const Graph& graph, Random& random, int steps) {
     SCOPED_TRACE(Text("level ", level, " with ", options.vtcm_bytes, " bytes of VTCM"));
     ASSERT_THAT(got.status(), IsOk());
     ExpectWithin(*got, *first, graph, 0);
+    if (level == 3) ExpectSameOnHexagon(model, *first, graph, options);
   }
+  ExpectSameOnHexagon(model, *first, graph, {});
 }
 
 }  // namespace baton::test

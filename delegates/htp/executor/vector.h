@@ -3,7 +3,9 @@
 
 #include "delegates/htp/executor/arithmetic.h"
 
-#if defined(__AVX512BW__)
+#if defined(__HVX__)
+#include "delegates/htp/hvx/simd.h"
+#elif defined(__AVX512BW__)
 #include "delegates/htp/executor/simd/avx512.h"
 #elif defined(__AVX2__)
 #include "delegates/htp/executor/simd/avx2.h"

@@ -1,0 +1,35 @@
+// See executor/simd/portable.h.
+#pragma once
+
+#include "delegates/htp/hvx/memory.h"
+
+namespace baton::htp::hvx {
+
+inline constexpr int kLanes = 32;
+using Ints [[gnu::vector_size(kLanes * 4)]] = int32_t;
+
+inline Ints Load(const uint8_t* from) {
+  const Vector shorts = Q6_V_lo_W(Q6_Wuh_vunpack_Vub(LoadFirst(from, kLanes)));
+  return Q6_V_lo_W(Q6_Wuw_vunpack_Vuh(shorts));
+}
+inline Ints Load(const int16_t* from) {
+  return Q6_V_lo_W(Q6_Ww_vunpack_Vh(LoadFirst(from, kLanes * 2)));
+}
+inline Ints Load(const int32_t* from) { return ReadAs<Ints>(from); }
+
+inline void Store(uint8_t* to, Ints x, int count = kLanes) {
+  const Vector shorts = Q6_Vh_vpacke_VwVw(x, x);
+  StoreFirst(to, Q6_Vb_vpacke_VhVh(shorts, shorts), count);
+}
+inline void Store(int16_t* to, Ints x, int count = kLanes) {
+  StoreFirst(to, Q6_Vh_vpacke_VwVw(x, x), count * 2);
+}
+inline void Store(int32_t* to, Ints x, int count = kLanes) { StoreFirst(to, x, count * 4); }
+
+// By the low half of `b`, and then by its high half. The bits that the first step drops lie below
+// the rounding, so the result is exact.
+inline Ints MultiplyHigh(Ints a, Ints b) {
+  return Q6_Vw_vmpyoacc_VwVwVh_s1_rnd_sat_shift(Q6_Vw_vmpye_VwVuh(a, b), a, b);
+}
+
+}  // namespace baton::htp::hvx
