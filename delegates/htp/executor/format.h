@@ -59,7 +59,7 @@ enum class Opcode : uint8_t {
   kGather,
   kConvolve,
   kDepthwise,
-  kMatMul,
+  kPackWeights,
   kBinary,
   kLookup,
   kAffine,

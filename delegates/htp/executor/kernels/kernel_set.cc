@@ -12,6 +12,12 @@ const Kernel* FindKernel(Opcode opcode) {
       return &kRearrange;
     case Opcode::kGather:
       return &kGather;
+    case Opcode::kConvolve:
+      return &kConvolve;
+    case Opcode::kDepthwise:
+      return &kDepthwise;
+    case Opcode::kPackWeights:
+      return &kPackWeights;
     default:
       return nullptr;
   }

@@ -12,7 +12,7 @@ extern const Kernel kGather;
 
 extern const Kernel kConvolve;
 extern const Kernel kDepthwise;
-extern const Kernel kMatMul;
+extern const Kernel kPackWeights;
 
 extern const Kernel kBinary;
 extern const Kernel kLookup;

@@ -53,4 +53,16 @@ inline Ints MultiplyHigh(Ints a, Ints b) {
   return FromRaw(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0xAA));
 }
 
+inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
+  return FromRaw(_mm256_add_epi32(Raw(sums), _mm256_madd_epi16(Raw(x), Raw(weights))));
+}
+
+// vpmaddubsw would saturate. A tile's calls share the splitting of each operand.
+inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
+  const __m256i even = _mm256_srai_epi16(_mm256_slli_epi16(Raw(weights), 8), 8);
+  const __m256i odd = _mm256_srai_epi16(Raw(weights), 8);
+  sums = DotShorts(sums, x & 0x00FF00FF, FromRaw(even));
+  return DotShorts(sums, FromRaw(_mm256_srli_epi16(Raw(x), 8)), FromRaw(odd));
+}
+
 }  // namespace baton::htp::BATON_HTP_ISA

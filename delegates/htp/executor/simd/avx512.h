@@ -1,7 +1,14 @@
 // See portable.h.
 #pragma once
 
+// GCC 12 warns about the undefined vectors that its own intrinsics start from (bug 105593).
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 
 #include "delegates/htp/executor/freestanding.h"
 
@@ -40,5 +47,31 @@ inline Ints MultiplyHigh(Ints a, Ints b) {
   return FromRaw(
       _mm512_mask_blend_epi32(0xAAAA, _mm512_srli_epi64(even, 31), _mm512_add_epi64(odd, odd)));
 }
+
+#if defined(__AVX512VNNI__)
+
+inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
+  return FromRaw(_mm512_dpwssd_epi32(Raw(sums), Raw(x), Raw(weights)));
+}
+
+inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
+  return FromRaw(_mm512_dpbusd_epi32(Raw(sums), Raw(x), Raw(weights)));
+}
+
+#else
+
+inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
+  return FromRaw(_mm512_add_epi32(Raw(sums), _mm512_madd_epi16(Raw(x), Raw(weights))));
+}
+
+// As in avx2.h.
+inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
+  const __m512i even = _mm512_srai_epi16(_mm512_slli_epi16(Raw(weights), 8), 8);
+  const __m512i odd = _mm512_srai_epi16(Raw(weights), 8);
+  sums = DotShorts(sums, x & 0x00FF00FF, FromRaw(even));
+  return DotShorts(sums, FromRaw(_mm512_srli_epi16(Raw(x), 8)), FromRaw(odd));
+}
+
+#endif
 
 }  // namespace baton::htp::BATON_HTP_ISA

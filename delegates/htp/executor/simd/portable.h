@@ -31,4 +31,25 @@ inline Ints MultiplyHigh(Ints a, Ints b) {
   return a;
 }
 
+// To each lane of `sums`, adds the four products of the lane's unsigned bytes in `x` and its signed
+// bytes in `weights`. The sum wraps, and nothing saturates.
+inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
+  using Shorts [[gnu::vector_size(sizeof(Ints))]] = int16_t;
+  using Unsigned [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
+  const auto a = reinterpret_cast<Shorts>(x);
+  const auto b = reinterpret_cast<Shorts>(weights);
+  const auto even = reinterpret_cast<Ints>((a & 0xFF) * (b << 8 >> 8));
+  const auto odd = reinterpret_cast<Ints>((a >> 8 & 0xFF) * (b >> 8));
+  const Ints dot = (even << 16 >> 16) + (even >> 16) + (odd << 16 >> 16) + (odd >> 16);
+  return reinterpret_cast<Ints>(reinterpret_cast<Unsigned>(sums) + reinterpret_cast<Unsigned>(dot));
+}
+
+// The same with the two products of each lane's signed halves.
+inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
+  using Unsigned [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
+  const auto low = reinterpret_cast<Unsigned>((x << 16 >> 16) * (weights << 16 >> 16));
+  const auto high = reinterpret_cast<Unsigned>((x >> 16) * (weights >> 16));
+  return reinterpret_cast<Ints>(reinterpret_cast<Unsigned>(sums) + low + high);
+}
+
 }  // namespace baton::htp::BATON_HTP_ISA
