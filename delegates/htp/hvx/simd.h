@@ -32,4 +32,14 @@ inline Ints MultiplyHigh(Ints a, Ints b) {
   return Q6_Vw_vmpyoacc_VwVwVh_s1_rnd_sat_shift(Q6_Vw_vmpye_VwVuh(a, b), a, b);
 }
 
+inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
+  return Q6_Vw_vrmpyacc_VwVubVb(sums, x, weights);
+}
+
+// Not vdmpy, whose form for two vectors saturates.
+inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
+  const HVX_VectorPair products = Q6_Ww_vmpy_VhVh(x, weights);
+  return Q6_Vw_vadd_VwVw(sums, Q6_Vw_vadd_VwVw(Q6_V_lo_W(products), Q6_V_hi_W(products)));
+}
+
 }  // namespace baton::htp::hvx
