@@ -14,6 +14,7 @@
 #include "baton/log.h"
 #include "baton/metadata.h"
 #include "baton/model.h"
+#include "baton/quantize.h"
 #include "baton/status.h"
 #include "baton/tensor.h"
 #include "baton/version.h"

@@ -3,6 +3,7 @@ add_library(baton_cli STATIC
   audio.cc
   audio_input.cc
   bench.cc
+  calibration.cc
   classes.cc
   command_line.cc
   compile.cc
@@ -24,6 +25,7 @@ add_library(baton_cli STATIC
   machine.cc
   measure.cc
   ops.cc
+  quantize.cc
   result_files.cc
   run.cc
   summary.cc)

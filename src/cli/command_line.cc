@@ -51,6 +51,10 @@ std::string CheckPrecision(const std::string& text) {
   return text == "fp32" || text == "fp16" ? "" : Text(Quoted(text), " is not fp32 or fp16");
 }
 
+std::string CheckActivations(const std::string& text) {
+  return text == "int8" || text == "int16" ? "" : Text(Quoted(text), " is not int8 or int16");
+}
+
 std::string CheckMean(const std::string& text) {
   double value = 0;
   const bool valid = absl::SimpleAtod(text, &value) && std::isfinite(value);
@@ -177,6 +181,16 @@ void AddOptions(CLI::App& command, CompileOptions& options) {
   AddPath(command, "-o,--output", "FILE", options.output, "The file to write")->required();
 }
 
+void AddOptions(CLI::App& command, QuantizeCommandOptions& options) {
+  AddPath(command, "--calibration", "DIR", options.calibration,
+          "A folder of typical inputs: .npy, JPEG, PNG or WAV files")
+      ->required();
+  AddPath(command, "-o,--output", "FILE", options.output, "The .tflite file to write")->required();
+  command.add_option("--activations", options.activations, "Their type (default: int8)")
+      ->type_name("int8|int16")
+      ->check(CheckActivations);
+}
+
 void AddOptions(CLI::App& command, ExplainOptions& options) {
   command.add_flag("--json", options.json, "Print JSON instead of text");
   AddPath(command, "--html", "FILE", options.html, "Also write a page that draws the graph");
@@ -228,6 +242,8 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
              ExplainCommand, console, outcome);
   AddCommand(app, "compile", "Write a model and its compiled partitions as one file",
              CompileCommand, console, outcome);
+  AddCommand(app, "quantize", "Write a float model as an integer .tflite file", QuantizeCommand,
+             console, outcome);
   OpsOptions ops;
   app.add_subcommand("ops", "Print the operators and types that each backend runs")
       ->group("Commands")

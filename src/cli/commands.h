@@ -39,6 +39,12 @@ struct CompileOptions {
   std::string output;
 };
 
+struct QuantizeCommandOptions {
+  std::string calibration;
+  std::string output;
+  std::string activations = "int8";
+};
+
 struct OpsOptions {
   bool json = false;
 };
@@ -53,6 +59,8 @@ Result<bool> DiffCommand(const ModelOptions& model, const DiffCommandOptions& op
                          const Console& console);
 Status CompileCommand(const ModelOptions& model, const CompileOptions& options,
                       const Console& console);
+Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& options,
+                       const Console& console);
 void OpsCommand(const OpsOptions& options, const Console& console);
 void DevicesCommand(const Console& console);
 

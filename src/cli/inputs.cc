@@ -25,17 +25,8 @@
 namespace baton::cli {
 namespace {
 
-// For each of the model's inputs, its file if it has one.
-using Paths = std::vector<std::optional<std::string>>;
-
-struct InputFile {
-  int input;
-  std::string path;
-  std::variant<Array, Image> content;
-};
-
 // As `input 0 "a" (float32 [2]), input 1 "b" (int8 [3])`.
-std::string ListInputsWithoutFile(const Interpreter& interpreter, const Paths& paths) {
+std::string ListInputsWithoutFile(const Interpreter& interpreter, const InputPaths& paths) {
   std::vector<std::string> names;
   for (int i = 0; i < interpreter.input_count(); ++i) {
     if (paths[i]) continue;
@@ -53,32 +44,6 @@ std::optional<std::pair<int, std::string>> SplitNamed(const Interpreter& interpr
     }
   }
   return {};
-}
-
-Result<Paths> AssignFiles(const Interpreter& interpreter, const std::vector<std::string>& files) {
-  Paths paths(interpreter.input_count());
-  if (files.size() > paths.size()) {
-    return InvalidArgument("the model has ", Counted(std::ssize(paths), "input"), " but got ",
-                           Counted(std::ssize(files), "file"));
-  }
-  std::vector<std::string> unnamed;
-  for (const std::string& argument : files) {
-    if (const auto named = SplitNamed(interpreter, argument)) {
-      const auto& [input, path] = *named;
-      if (paths[input]) return InvalidArgument(InputName(interpreter, input), " is given twice");
-      paths[input] = path;
-    } else if (const size_t at = argument.find('=');
-               at != std::string::npos && access(argument.c_str(), F_OK) != 0) {
-      return InvalidArgument("there is no file ", argument, " and no input named ",
-                             Quoted(argument.substr(0, at)), "; the model has ",
-                             ListInputsWithoutFile(interpreter, Paths(paths.size())));
-    } else {
-      unnamed.push_back(argument);
-    }
-  }
-  for (const std::string& path : unnamed)
-    *std::ranges::find(paths, std::optional<std::string>()) = path;
-  return paths;
 }
 
 // As "uint8 [1,224,224,3]".
@@ -134,36 +99,6 @@ Shape ShapeToHold(const Interpreter& interpreter, int input, const Image& image)
   return ShapeForImage(*limits, image.height(), image.width()).value_or(current);
 }
 
-// All at once, because a model may refuse one new shape without the others.
-Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files,
-                   const Console& console) {
-  std::vector<InputShape> shapes;
-  std::string mismatches;
-  std::vector<std::string> changes;
-  for (const auto& [input, path, content] : files) {
-    const Tensor tensor = interpreter.input(input);
-    const auto* array = std::get_if<Array>(&content);
-    const Shape shape =
-        array != nullptr ? array->shape : ShapeToHold(interpreter, input, std::get<Image>(content));
-    if (shape == Shape(tensor.shape())) continue;
-    shapes.push_back({input, {shape.begin(), shape.end()}});
-    const std::string name = InputName(interpreter, input);
-    mismatches += Text(name, ": ",
-                       Mismatch(tensor, path, Text(tensor.type(), " ", shape)).message(), ";\n  ");
-    changes.push_back(Text(name, " from ", tensor.shape(), " to ", shape));
-  }
-  if (shapes.empty()) {
-    // Inputs have no memory for their files while their declared shapes fail.
-    if (files.empty()) return {};
-    return Within("the model does not work with its declared shapes; give a .npy file of another",
-                  interpreter.Resize({}));
-  }
-  BATON_RETURN_IF_ERROR(
-      Within(mismatches + "the model cannot be resized", interpreter.Resize(shapes)));
-  for (const std::string& change : changes) console.Notice("resized ", change);
-  return {};
-}
-
 Status FillFromImage(const Tensor& tensor, const ShapeLimits* limits, const std::string& path,
                      const Image& image, const Normalization& normalization,
                      const InputMetadata& metadata, const Console& console) {
@@ -205,10 +140,99 @@ void FillFromArray(const Tensor& tensor, const Array& array) {
 
 }  // namespace
 
+Result<InputPaths> AssignFiles(const Interpreter& interpreter,
+                               const std::vector<std::string>& files) {
+  InputPaths paths(interpreter.input_count());
+  if (files.size() > paths.size()) {
+    return InvalidArgument("the model has ", Counted(std::ssize(paths), "input"), " but got ",
+                           Counted(std::ssize(files), "file"));
+  }
+  std::vector<std::string> unnamed;
+  for (const std::string& argument : files) {
+    if (const auto named = SplitNamed(interpreter, argument)) {
+      const auto& [input, path] = *named;
+      if (paths[input]) return InvalidArgument(InputName(interpreter, input), " is given twice");
+      paths[input] = path;
+    } else if (const size_t at = argument.find('=');
+               at != std::string::npos && access(argument.c_str(), F_OK) != 0) {
+      return InvalidArgument("there is no file ", argument, " and no input named ",
+                             Quoted(argument.substr(0, at)), "; the model has ",
+                             ListInputsWithoutFile(interpreter, InputPaths(paths.size())));
+    } else {
+      unnamed.push_back(argument);
+    }
+  }
+  for (const std::string& path : unnamed)
+    *std::ranges::find(paths, std::optional<std::string>()) = path;
+  return paths;
+}
+
+Result<InputFile> ReadInputFile(const Interpreter& interpreter, int input, const std::string& path,
+                                const InputOptions& options, InputMetadata metadata,
+                                const Console& console) {
+  metadata.sample_rate = options.sample_rate.value_or(metadata.sample_rate);
+  auto content = ReadContent(path, interpreter.input(input), metadata, console);
+  if (!content.ok()) return Within(InputName(interpreter, input), content.status());
+  return InputFile{input, path, *std::move(content)};
+}
+
+Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files,
+                   const Console& console) {
+  std::vector<InputShape> shapes;
+  std::string mismatches;
+  std::vector<std::string> changes;
+  for (const auto& [input, path, content] : files) {
+    const Tensor tensor = interpreter.input(input);
+    const auto* array = std::get_if<Array>(&content);
+    const Shape shape =
+        array != nullptr ? array->shape : ShapeToHold(interpreter, input, std::get<Image>(content));
+    if (shape == Shape(tensor.shape())) continue;
+    shapes.push_back({input, {shape.begin(), shape.end()}});
+    const std::string name = InputName(interpreter, input);
+    mismatches += Text(name, ": ",
+                       Mismatch(tensor, path, Text(tensor.type(), " ", shape)).message(), ";\n  ");
+    changes.push_back(Text(name, " from ", tensor.shape(), " to ", shape));
+  }
+  if (shapes.empty()) {
+    // Inputs have no memory for their files while their declared shapes fail.
+    if (files.empty()) return {};
+    return Within("the model does not work with its declared shapes; give a .npy file of another",
+                  interpreter.Resize({}));
+  }
+  BATON_RETURN_IF_ERROR(
+      Within(mismatches + "the model cannot be resized", interpreter.Resize(shapes)));
+  for (const std::string& change : changes) console.Notice("resized ", change);
+  return {};
+}
+
+Status StoreInputFiles(const Interpreter& interpreter, const std::vector<InputFile>& files,
+                       const InputOptions& options, std::span<const InputMetadata> metadata,
+                       const Console& console) {
+  bool has_image = false;
+  for (const auto& [input, path, content] : files) {
+    const Tensor tensor = interpreter.input(input);
+    if (const auto* image = std::get_if<Image>(&content)) {
+      has_image = true;
+      BATON_RETURN_IF_ERROR(
+          Within(InputName(interpreter, input),
+                 FillFromImage(tensor, LimitsOfInput(interpreter, input), path, *image,
+                               options.normalization, metadata[input], console)));
+    } else if (const auto& array = std::get<Array>(content); array.shape == Shape(tensor.shape())) {
+      FillFromArray(tensor, array);
+    } else {
+      return Within(InputName(interpreter, input), Mismatch(tensor, path, TypeAndShapeOf(array)));
+    }
+  }
+  if (!has_image && !options.normalization.empty()) {
+    console.Notice("--mean and --std apply only to images, and no input is one");
+  }
+  return {};
+}
+
 Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const InputOptions& options,
                                             std::span<const InputMetadata> metadata,
                                             MissingInputs missing, const Console& console) {
-  BATON_ASSIGN_OR_RETURN(const Paths paths, AssignFiles(interpreter, options.files));
+  BATON_ASSIGN_OR_RETURN(const InputPaths paths, AssignFiles(interpreter, options.files));
   if (missing == MissingInputs::kError && options.files.size() < paths.size()) {
     return InvalidArgument("--input is missing for ", ListInputsWithoutFile(interpreter, paths));
   }
@@ -217,11 +241,9 @@ Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const Inpu
   for (int i = 0; i < interpreter.input_count(); ++i) {
     const std::optional<std::string>& path = paths[i];
     if (!path) continue;
-    InputMetadata wanted = metadata[i];
-    wanted.sample_rate = options.sample_rate.value_or(wanted.sample_rate);
-    auto content = ReadContent(*path, interpreter.input(i), wanted, console);
-    if (!content.ok()) return Within(InputName(interpreter, i), content.status());
-    files.push_back({i, *path, *std::move(content)});
+    BATON_ASSIGN_OR_RETURN(InputFile file,
+                           ReadInputFile(interpreter, i, *path, options, metadata[i], console));
+    files.push_back(std::move(file));
   }
   BATON_RETURN_IF_ERROR(ResizeToFit(interpreter, files, console));
 
@@ -233,23 +255,11 @@ Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const Inpu
       console.Notice(InputName(interpreter, i), " has no file, so its strings are empty");
     }
   }
+  BATON_RETURN_IF_ERROR(StoreInputFiles(interpreter, files, options, metadata, console));
   std::vector<SharedBytes> strings;
-  bool has_image = false;
-  for (const auto& [input, path, content] : files) {
-    const Tensor tensor = interpreter.input(input);
-    if (const auto* image = std::get_if<Image>(&content)) {
-      has_image = true;
-      BATON_RETURN_IF_ERROR(
-          Within(InputName(interpreter, input),
-                 FillFromImage(tensor, LimitsOfInput(interpreter, input), path, *image,
-                               options.normalization, metadata[input], console)));
-    } else {
-      FillFromArray(tensor, std::get<Array>(content));
-      if (tensor.type() == DataType::kString) strings.push_back(std::get<Array>(content).bytes);
-    }
-  }
-  if (!has_image && !options.normalization.empty()) {
-    console.Notice("--mean and --std apply only to images, and no input is one");
+  for (const InputFile& file : files) {
+    const auto* array = std::get_if<Array>(&file.content);
+    if (array != nullptr && array->type == DataType::kString) strings.push_back(array->bytes);
   }
   return strings;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/bytes.h"
@@ -10,6 +11,7 @@
 #include "baton/metadata.h"
 #include "baton/status.h"
 #include "cli/console.h"
+#include "cli/formats/npy.h"
 #include "cli/image_input.h"
 
 namespace baton::cli {
@@ -34,5 +36,30 @@ enum class MissingInputs {
 Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const InputOptions& options,
                                             std::span<const InputMetadata> metadata,
                                             MissingInputs missing, const Console& console);
+
+// The steps of FillInputs.
+
+// For each of the model's inputs, its file if it has one.
+using InputPaths = std::vector<std::optional<std::string>>;
+Result<InputPaths> AssignFiles(const Interpreter& interpreter,
+                               const std::vector<std::string>& files);
+
+struct InputFile {
+  int input;
+  std::string path;
+  std::variant<Array, Image> content;
+};
+Result<InputFile> ReadInputFile(const Interpreter& interpreter, int input, const std::string& path,
+                                const InputOptions& options, InputMetadata metadata,
+                                const Console& console);
+
+// All at once, because a model may refuse one new shape without the others.
+Status ResizeToFit(Interpreter& interpreter, const std::vector<InputFile>& files,
+                   const Console& console);
+
+// Images are stretched to their inputs' shapes, and arrays must have them.
+Status StoreInputFiles(const Interpreter& interpreter, const std::vector<InputFile>& files,
+                       const InputOptions& options, std::span<const InputMetadata> metadata,
+                       const Console& console);
 
 }  // namespace baton::cli

@@ -12,7 +12,6 @@
 #include "delegates/registry.h"
 
 namespace baton::cli {
-namespace {
 
 Result<InterpreterOptions> InterpreterOptionsOf(const ModelOptions& options,
                                                 const Console& console) {
@@ -37,8 +36,6 @@ Result<InterpreterOptions> InterpreterOptionsOf(const ModelOptions& options,
                             .log = log,
                             .cache_directory = options.cache_directory};
 }
-
-}  // namespace
 
 Result<LoadedModel> Load(const ModelOptions& options, MissingInputs missing,
                          const Console& console) {

@@ -37,6 +37,10 @@ inline Sample SampleOf(const ModelOptions& options) {
   return options.inputs.files.empty() ? Sample::kSeeded : Sample::kInputs;
 }
 
+// With the delegates opened, and a log that prints to the console.
+Result<InterpreterOptions> InterpreterOptionsOf(const ModelOptions& options,
+                                                const Console& console);
+
 struct LoadedModel {
   Model model;
   Interpreter interpreter;

@@ -48,7 +48,7 @@ class FileWriter {
   FileWriter() { buffers_.push_back(wire::CreateBuffer(builder_)); }
 
   Status AddSubgraph(const Translation& graph, const std::vector<TensorId>& inputs,
-                     const std::vector<TensorId>& outputs) {
+                     const std::vector<TensorId>& outputs, const Signature* signature = nullptr) {
     tensors_.clear();
     // A tensor joins the file when something first names it.
     std::vector<int32_t> indices(graph.tensors.size(), kNoTensor);
@@ -82,6 +82,7 @@ class FileWriter {
       operators.push_back(table.Finish());
     }
     const auto graph_outputs = write_ids(outputs);
+    if (signature != nullptr) AddSignature(*signature, indices);
     const auto tensors = builder_.CreateVector(tensors_);
     subgraphs_.push_back(wire::CreateSubGraph(builder_, tensors, graph_inputs, graph_outputs,
                                               builder_.CreateVector(operators)));
@@ -96,20 +97,41 @@ class FileWriter {
     return AddSubgraph(graph, {0, 1}, {2});
   }
 
+  void AddMetadata(std::span<const std::byte> bytes) {
+    metadata_.push_back(wire::CreateMetadataDirect(builder_, "TFLITE_METADATA", AddBuffer(bytes)));
+  }
+
   Result<SharedBytes> Finish() {
     if (constant_bytes_ > kMaxConstantBytes) {
       return ResourceExhausted("the graph has ", constant_bytes_,
                                " bytes of constants, but Baton exports at most ",
                                kMaxConstantBytes);
     }
-    wire::FinishModelBuffer(builder_, wire::CreateModelDirect(builder_, kSchemaVersion, &codes_,
-                                                              &subgraphs_, "Baton", &buffers_));
+    wire::FinishModelBuffer(
+        builder_,
+        wire::CreateModelDirect(builder_, kSchemaVersion, &codes_, &subgraphs_, "Baton", &buffers_,
+                                /*metadata_buffer=*/nullptr, &metadata_, &signatures_));
     const auto file = std::make_shared<flatbuffers::DetachedBuffer>(builder_.Release());
     return SharedBytes(std::as_bytes(std::span(file->data(), file->size())), file)
         .Aligned(kBufferAlignment);
   }
 
  private:
+  // `indices` says where in the subgraph each tensor is.
+  void AddSignature(const Signature& signature, const std::vector<int32_t>& indices) {
+    const auto write_aliases = [&](const std::vector<Signature::Alias>& aliases) {
+      std::vector<Offset<wire::TensorMap>> maps;
+      for (const auto& [name, id] : aliases) {
+        maps.push_back(wire::CreateTensorMapDirect(builder_, name.c_str(), indices[id]));
+      }
+      return maps;
+    };
+    const std::vector inputs = write_aliases(signature.inputs);
+    const std::vector outputs = write_aliases(signature.outputs);
+    signatures_.push_back(wire::CreateSignatureDefDirect(builder_, &inputs, &outputs,
+                                                         signature.key.c_str(), subgraphs_.size()));
+  }
+
   uint32_t AddCode(const Operator& op) {
     const auto [entry, is_new] = code_indices_.try_emplace(op.name, codes_.size());
     if (!is_new) return entry->second;
@@ -191,21 +213,25 @@ class FileWriter {
   std::vector<Offset<wire::Buffer>> buffers_;
   int64_t constant_bytes_ = 0;
   std::vector<Offset<wire::SubGraph>> subgraphs_;
+  std::vector<Offset<wire::SignatureDef>> signatures_;
+  std::vector<Offset<wire::Metadata>> metadata_;
   std::vector<Offset<wire::Tensor>> tensors_;  // Of the subgraph in hand.
 };
 
 }  // namespace
 }  // namespace tflite
 
-Result<SharedBytes> ExportTflite(const Graph& graph) {
+Result<SharedBytes> ExportTflite(const Graph& graph, const Signature* signature,
+                                 std::span<const std::byte> metadata) {
   const tflite::Translation translation = tflite::Translate(graph);
   for (int index = 0; index < std::ssize(graph.nodes); ++index) {
     const Status& status = translation.statuses[index];
     if (!status.ok()) return Within(DescribeNode(graph, graph.nodes[index]), status);
   }
   tflite::FileWriter writer;
-  BATON_RETURN_IF_ERROR(writer.AddSubgraph(translation, graph.inputs, graph.outputs));
+  BATON_RETURN_IF_ERROR(writer.AddSubgraph(translation, graph.inputs, graph.outputs, signature));
   for (const tflite::Body& body : translation.bodies) BATON_RETURN_IF_ERROR(writer.AddBody(body));
+  if (!metadata.empty()) writer.AddMetadata(metadata);
   return writer.Finish();
 }
 

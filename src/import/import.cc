@@ -135,4 +135,11 @@ Result<std::vector<OutputMetadata>> ImportOutputMetadata([[maybe_unused]] const 
   return std::vector<OutputMetadata>();
 }
 
+Result<RawMetadata> ImportRawMetadata([[maybe_unused]] const SharedBytes& file) {
+#ifdef BATON_IMPORT_TFLITE
+  if (HasIdentifier(AsText(file.span()), "TFL3")) return tflite::ReadRawMetadata(file);
+#endif
+  return RawMetadata();
+}
+
 }  // namespace baton

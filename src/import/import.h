@@ -8,6 +8,7 @@
 #include "baton/model.h"
 #include "baton/status.h"
 #include "graph/graph.h"
+#include "import/raw_metadata.h"
 #include "import/side_files.h"
 
 namespace baton {
@@ -23,5 +24,7 @@ Result<Module> Import(const SharedBytes& file, std::string_view name,
 Result<std::vector<InputMetadata>> ImportInputMetadata(const SharedBytes& file, int graph);
 Result<std::vector<OutputMetadata>> ImportOutputMetadata(const SharedBytes& file, int graph,
                                                          const Inflater& inflate);
+
+Result<RawMetadata> ImportRawMetadata(const SharedBytes& file);
 
 }  // namespace baton

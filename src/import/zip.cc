@@ -60,26 +60,61 @@ Result<ZipEntry> ReadZipEntry(Bytes file, Bytes entry, int64_t origin) {
                   static_cast<uint32_t>(LittleEndian(entry, 16, 4))};
 }
 
-}  // namespace
+struct ZipDirectory {
+  int64_t origin;  // What offsets count from.
+  std::vector<int64_t> entries;
+  int64_t end;
+};
 
-Result<ZipEntry> FindZipEntry(Bytes file, std::string_view name) {
+Result<ZipDirectory> ReadDirectory(Bytes file) {
   BATON_ASSIGN_OR_RETURN(const int64_t end, FindDirectoryEnd(file));
   if (kZip64Locator.IsAt(file, end - kZip64Locator.bytes)) {
     return Unimplemented("the archive is a ZIP64, which Baton does not read");
   }
   int64_t at = end - LittleEndian(file, end + 12, 4);
   // Offsets count from the start of the file or of the archive, depending on how they were joined.
-  const int64_t origin = at - LittleEndian(file, end + 16, 4);
+  ZipDirectory directory = {at - LittleEndian(file, end + 16, 4), {}, end};
   while (at < end) {
     if (!kDirectoryEntry.IsAt(file, at)) return DamagedArchive();
+    directory.entries.push_back(at);
+    at += kDirectoryEntry.bytes + LittleEndian(file, at + 28, 2) + LittleEndian(file, at + 30, 2) +
+          LittleEndian(file, at + 32, 2);
+  }
+  return directory;
+}
+
+}  // namespace
+
+Result<ZipEntry> FindZipEntry(Bytes file, std::string_view name) {
+  BATON_ASSIGN_OR_RETURN(const ZipDirectory directory, ReadDirectory(file));
+  for (int64_t at : directory.entries) {
     const Bytes entry = file.subspan(at);
-    const int64_t length = LittleEndian(entry, 28, 2);
-    if (AsText(entry).substr(kDirectoryEntry.bytes, length) == name) {
-      return ReadZipEntry(file, entry, origin);
+    if (AsText(entry).substr(kDirectoryEntry.bytes, LittleEndian(entry, 28, 2)) == name) {
+      return ReadZipEntry(file, entry, directory.origin);
     }
-    at += kDirectoryEntry.bytes + length + LittleEndian(entry, 30, 2) + LittleEndian(entry, 32, 2);
   }
   return InvalidArgument("it is not in the ZIP archive");
+}
+
+Result<std::vector<std::byte>> DetachArchive(Bytes file) {
+  if (!FindDirectoryEnd(file).ok()) return std::vector<std::byte>();
+  BATON_ASSIGN_OR_RETURN(const ZipDirectory directory, ReadDirectory(file));
+  // Where the offsets are stored: of the directory, and of each file.
+  std::vector<int64_t> fields = {directory.end + 16};
+  for (int64_t at : directory.entries) fields.push_back(at + 42);
+  const auto target = [&](int64_t field) {
+    return directory.origin + LittleEndian(file, field, 4);
+  };
+  const int64_t start = target(std::ranges::min(fields, {}, target));
+  if (start < 0) return DamagedArchive();
+
+  std::vector<std::byte> archive(file.begin() + start, file.end());
+  for (int64_t field : fields) {
+    for (int i = 0; i < 4; ++i) {
+      archive[field - start + i] = static_cast<std::byte>((target(field) - start) >> 8 * i);
+    }
+  }
+  return archive;
 }
 
 Result<std::string> Extract(const ZipEntry& entry, const Inflater& inflate) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "baton/metadata.h"
 #include "baton/status.h"
@@ -21,6 +22,9 @@ struct ZipEntry {
 
 Result<ZipEntry> FindZipEntry(std::span<const std::byte> file, std::string_view name);
 Result<std::string> Extract(const ZipEntry& entry, const Inflater& inflate);
+
+// The archive alone, with offsets that count from its own start. Empty if the file has none.
+Result<std::vector<std::byte>> DetachArchive(std::span<const std::byte> file);
 
 // ZIP's checksum.
 uint32_t Crc32(std::string_view bytes);

@@ -20,8 +20,13 @@ baton_layer(inspect
     explain/text.cc
     operators.cc
     profile.cc
+    quantization/float_graph.cc
+    quantization/losses.cc
+    quantization/quantize.cc
+    quantization/samples.cc
+    quantization/tally.cc
     seeded_data.cc
     work.cc
-  ABOVE backend export graph runtime
+  ABOVE backend export graph import passes runtime
   USES absl::str_format absl::strings Eigen3::Eigen)
 include(explain/page/embed.cmake)

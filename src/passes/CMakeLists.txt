@@ -11,6 +11,12 @@ baton_layer(passes
     layout.cc
     origins.cc
     pin_channels.cc
+    quantization/bias.cc
+    quantization/constants.cc
+    quantization/integer_forms.cc
+    quantization/plan.cc
+    quantization/quantize.cc
+    quantization/simplify.cc
     quantize_groups.cc
     reshapes.cc
     rewrite.cc

@@ -16,8 +16,8 @@ using wire::metadata::AssociatedFileType;
 using wire::metadata::SubGraphMetadata;
 using wire::metadata::TensorMetadata;
 
-// Null if the file says nothing about that subgraph. It is valid while `file` lives.
-Result<const SubGraphMetadata*> FindSubgraphMetadata(File& file, int subgraph) {
+// Verified, or empty if the file has none.
+Result<SharedBytes> FindMetadataTables(File& file) {
   for (int i = 0; i < Size(file.model().metadata()); ++i) {
     const wire::Metadata& entry = *file.model().metadata()->Get(i);
     if (View(entry.name()) != "TFLITE_METADATA") continue;
@@ -28,11 +28,17 @@ Result<const SubGraphMetadata*> FindSubgraphMetadata(File& file, int subgraph) {
     if (!wire::metadata::VerifyModelMetadataBuffer(verifier)) {
       return InvalidArgument("its tables are damaged");
     }
-    const auto* subgraphs = wire::metadata::GetModelMetadata(bytes.data())->subgraphs();
-    if (subgraph < Size(subgraphs)) return subgraphs->Get(subgraph);
-    break;
+    return bytes;
   }
-  return nullptr;
+  return SharedBytes();
+}
+
+// Null if the file says nothing about that subgraph. It is valid while `file` lives.
+Result<const SubGraphMetadata*> FindSubgraphMetadata(File& file, int subgraph) {
+  BATON_ASSIGN_OR_RETURN(const SharedBytes bytes, FindMetadataTables(file));
+  if (bytes.size() == 0) return nullptr;
+  const auto* subgraphs = wire::metadata::GetModelMetadata(bytes.data())->subgraphs();
+  return subgraph < Size(subgraphs) ? subgraphs->Get(subgraph) : nullptr;
 }
 
 // `read` is given the File and one tensor's table.
@@ -135,6 +141,15 @@ Result<std::vector<OutputMetadata>> ReadOutputMetadata(const SharedBytes& bytes,
   };
   return ReadEachTensor<OutputMetadata>(bytes, subgraph, "output", &SubGraphMetadata::outputs,
                                         describe);
+}
+
+Result<RawMetadata> ReadRawMetadata(const SharedBytes& bytes) {
+  BATON_ASSIGN_OR_RETURN(File file, File::Open(bytes));
+  RawMetadata metadata;
+  BATON_ASSIGN_OR_RETURN(metadata.tables, FindMetadataTables(file));
+  if (metadata.tables.size() == 0) return metadata;
+  BATON_ASSIGN_OR_RETURN(metadata.archive, DetachArchive(bytes.span()));
+  return metadata;
 }
 
 }  // namespace baton::tflite

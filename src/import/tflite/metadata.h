@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "baton/metadata.h"
 #include "baton/status.h"
+#include "import/raw_metadata.h"
 
 namespace baton::tflite {
 
@@ -12,5 +13,7 @@ namespace baton::tflite {
 Result<std::vector<InputMetadata>> ReadInputMetadata(const SharedBytes& bytes, int subgraph);
 Result<std::vector<OutputMetadata>> ReadOutputMetadata(const SharedBytes& bytes, int subgraph,
                                                        const Inflater& inflate);
+
+Result<RawMetadata> ReadRawMetadata(const SharedBytes& bytes);
 
 }  // namespace baton::tflite
