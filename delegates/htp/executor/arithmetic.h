@@ -27,6 +27,11 @@ struct Rounding {
 BATON_HTP_INLINE int32_t LeastOf(Element element) { return element == Element::kU8 ? 0 : -32768; }
 BATON_HTP_INLINE int32_t MostOf(Element element) { return element == Element::kU8 ? 255 : 32767; }
 
+// An element's steps from its zero point take at most 30 bits when they are shifted left by this.
+BATON_HTP_INLINE constexpr int32_t HeadroomOf(Element element) {
+  return element == Element::kU8 ? 22 : 14;
+}
+
 BATON_HTP_INLINE bool IsActivation(Element element) {
   return element == Element::kU8 || element == Element::kS16;
 }

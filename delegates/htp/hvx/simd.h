@@ -42,4 +42,19 @@ inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
   return Q6_Vw_vadd_VwVw(sums, Q6_Vw_vadd_VwVw(Q6_V_lo_W(products), Q6_V_hi_W(products)));
 }
 
+using Bytes [[gnu::vector_size(sizeof(Ints))]] = uint8_t;
+
+inline void StoreBytes(void* to, Bytes x, int count) { StoreFirst(to, x, count); }
+
+// Each vlut32 serves the indices in one eighth of the table, from a vector whose halves alternate.
+inline Bytes LookUp(const uint8_t* table, Bytes x) {
+  const Vector halves[] = {Q6_Vb_vshuff_Vb(ReadAs<Bytes>(table)),
+                           Q6_Vb_vshuff_Vb(ReadAs<Bytes>(table + kVectorBytes))};
+  Vector entries = Q6_V_vzero();
+  for (int eighth = 0; eighth < 8; ++eighth) {
+    entries = Q6_Vb_vlut32or_VbVbVbR(entries, x, halves[eighth / 4], eighth);
+  }
+  return entries;
+}
+
 }  // namespace baton::htp::hvx

@@ -18,6 +18,18 @@ const Kernel* FindKernel(Opcode opcode) {
       return &kDepthwise;
     case Opcode::kPackWeights:
       return &kPackWeights;
+    case Opcode::kBinary:
+      return &kBinary;
+    case Opcode::kLookup:
+      return &kLookup;
+    case Opcode::kAffine:
+      return &kAffine;
+    case Opcode::kMaxPool:
+      return &kMaxPool;
+    case Opcode::kAveragePool:
+      return &kAveragePool;
+    case Opcode::kResize:
+      return &kResize;
     default:
       return nullptr;
   }

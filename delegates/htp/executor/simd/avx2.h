@@ -65,4 +65,20 @@ inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
   return DotShorts(sums, FromRaw(_mm256_srli_epi16(Raw(x), 8)), FromRaw(odd));
 }
 
+using Bytes [[gnu::vector_size(sizeof(Ints))]] = uint8_t;
+
+inline void StoreBytes(void* to, Bytes x, int count) { __builtin_memcpy(to, &x, count); }
+
+// A shuffle takes the low four bits of an index, and gives 0 if its highest is set.
+inline Bytes LookUp(const uint8_t* table, Bytes x) {
+  __m256i entries = {};
+  for (uint8_t first = 0, row = 0; row < 16; ++row, first += 16) {
+    const __m256i indices =
+        _mm256_adds_epu8(reinterpret_cast<__m256i>(x - first), _mm256_set1_epi8(128 - 16));
+    entries |=
+        _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(ReadAs<__m128i>(table + first)), indices);
+  }
+  return reinterpret_cast<Bytes>(entries);
+}
+
 }  // namespace baton::htp::BATON_HTP_ISA

@@ -74,4 +74,25 @@ inline Ints DotBytes(Ints sums, Ints x, Ints weights) {
 
 #endif
 
+using Bytes [[gnu::vector_size(sizeof(Ints))]] = uint8_t;
+
+inline void StoreBytes(void* to, Bytes x, int count) {
+  _mm512_mask_storeu_epi8(to, ~uint64_t{0} >> (64 - count), reinterpret_cast<__m512i>(x));
+}
+
+// The permutations are of 16-bit lanes, so each fetches a pair of entries.
+inline Bytes LookUp(const uint8_t* table, Bytes x) {
+  using Pairs [[gnu::vector_size(sizeof(Ints))]] = uint16_t;
+  const auto entries = [table](Pairs indices) {
+    const auto among = [indices](const uint8_t* half) {
+      return reinterpret_cast<Pairs>(
+          _mm512_permutex2var_epi16(ReadAs<__m512i>(half), reinterpret_cast<__m512i>(indices >> 1),
+                                    ReadAs<__m512i>(half + 64)));
+    };
+    return (indices < 128 ? among(table) : among(table + 128)) >> ((indices & 1) << 3);
+  };
+  const auto pairs = reinterpret_cast<Pairs>(x);
+  return reinterpret_cast<Bytes>((entries(pairs & 0xFF) & 0xFF) | entries(pairs >> 8) << 8);
+}
+
 }  // namespace baton::htp::BATON_HTP_ISA

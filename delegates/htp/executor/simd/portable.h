@@ -52,4 +52,15 @@ inline Ints DotShorts(Ints sums, Ints x, Ints weights) {
   return reinterpret_cast<Ints>(reinterpret_cast<Unsigned>(sums) + low + high);
 }
 
+using Bytes [[gnu::vector_size(sizeof(Ints))]] = uint8_t;
+
+// The first `count` bytes, from 1 to all.
+inline void StoreBytes(void* to, Bytes x, int count) { __builtin_memcpy(to, &x, count); }
+
+// Each byte's entry in a table of 256.
+inline Bytes LookUp(const uint8_t* table, Bytes x) {
+  for (size_t i = 0; i < sizeof(Bytes); ++i) x[i] = table[x[i]];
+  return x;
+}
+
 }  // namespace baton::htp::BATON_HTP_ISA
