@@ -56,6 +56,7 @@ Status LowerNode(Builder& builder, int index, const Options& options) {
         (node.input(i).is_constant() && i > 0 && kIndexTypes.contains(node.input(i).type()))) {
       continue;  // A list of axes or a shape may be empty.
     }
+    if (lowering->skips_empty_inputs && node.input(i).elements() == 0) continue;
     BATON_RETURN_IF_ERROR(CheckOperand(node.input(i), "input ", i, lowering->other_inputs));
   }
   for (int i = 0; i < node.output_count(); ++i) {

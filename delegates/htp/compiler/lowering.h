@@ -12,10 +12,11 @@ struct Lowering {
   Op op;
   // Sets each output, or gives the operand, the rule that it breaks and the remedy. Whether it
   // fails must not depend on other nodes. No operand is empty, and each that is not a constant is
-  // int8, uint8 or int16 with at most one scale, but for what the last two fields allow.
+  // int8, uint8 or int16 with at most one scale, but for what the other fields allow.
   Status (*lower)(Builder& builder);
   TypeSet other_inputs = {};
   TypeSet other_outputs = {};
+  bool skips_empty_inputs = false;
 };
 
 // One for each family in builders/.

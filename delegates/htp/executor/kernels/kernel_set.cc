@@ -30,6 +30,12 @@ const Kernel* FindKernel(Opcode opcode) {
       return &kAveragePool;
     case Opcode::kResize:
       return &kResize;
+    case Opcode::kReduce:
+      return &kReduce;
+    case Opcode::kSoftmax:
+      return &kSoftmax;
+    case Opcode::kNormalize:
+      return &kNormalize;
     default:
       return nullptr;
   }
