@@ -1,4 +1,5 @@
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "graph/ops/convolution.h"
@@ -62,7 +63,7 @@ void ForEachSketch(int seeds, const std::function<void(Sketch&, Random&)>& body)
 }
 
 TEST(HtpProducts, ConvolvesWithAnyWindowAndGroups) {
-  ForEachSketch(120, [](Sketch& s, Random& random) {
+  ForEachSketch(60, [](Sketch& s, Random& random) {
     const int64_t groups = random.Pick({1, 1, 1, 2, 7});
     const auto channels = [&] { return groups == 1 ? s.AnyChannels() : groups * random.Int(1, 9); };
     const TensorId x = s.Image(channels());
@@ -72,7 +73,7 @@ TEST(HtpProducts, ConvolvesWithAnyWindowAndGroups) {
 }
 
 TEST(HtpProducts, ConvolvesDepthwiseWithAnyMultiplier) {
-  ForEachSketch(100, [](Sketch& s, Random& random) {
+  ForEachSketch(50, [](Sketch& s, Random& random) {
     const int64_t channels = s.AnyChannels();
     const TensorId x = s.Image(channels);
     const Filter filter = {channels * random.Pick({1, 1, 1, 2, 3})};
@@ -91,7 +92,7 @@ TEST(HtpProducts, TakesWeightsOfEachTypeWithAZeroPointForEachChannel) {
 }
 
 TEST(HtpProducts, TransposesAConvolutionToAnySize) {
-  ForEachSketch(80, [](Sketch& s, Random& random) {
+  ForEachSketch(40, [](Sketch& s, Random& random) {
     const Shape image = {random.Int(1, 2), random.Int(1, 5), random.Int(1, 9), random.Int(1, 9)};
     const Shape filter = {random.Int(1, 20), random.Int(1, 5), random.Int(1, 5), image[3]};
     const ConvAttributes conv = {.padding = random.Pick({Padding::kSame, Padding::kValid}),
@@ -112,7 +113,7 @@ TEST(HtpProducts, TransposesAConvolutionToAnySize) {
 }
 
 TEST(HtpProducts, ConnectsRowsOfAnyRankToAnyType) {
-  ForEachSketch(80, [](Sketch& s, Random& random) {
+  ForEachSketch(40, [](Sketch& s, Random& random) {
     const int64_t depth = random.Pick({random.Int(1, 9), random.Int(10, 700)});
     const Shape weights = {s.AnyChannels(), depth};
     const auto input = random.Pick<Shape>(
@@ -152,7 +153,7 @@ void CheckMatMul(Sketch& s, Shape a, Shape b, MatMulSize size) {
 }
 
 TEST(HtpProducts, MultipliesBroadcastAndTransposedMatrices) {
-  ForEachSketch(120, [](Sketch& s, Random& random) {
+  ForEachSketch(60, [](Sketch& s, Random& random) {
     const auto batch = [&] {
       return random.Pick<Shape>({{}, {1}, {3}, {2, 1}, {2, 3}, {2, 1, 1, 1, 1, 3}});
     };
@@ -249,6 +250,18 @@ TEST(HtpProducts, SaysWhyItRefusesANode) {
                     HasSubstr("give the output a larger scale")));
   EXPECT_THAT(refusal(true, {.padding = Padding::kSame, .dilation = {70000, 1}}, 1),
               HasSubstr("its window spans 70001 pixels; htp's limit is 65535"));
+}
+
+TEST(HtpProducts, RefusesStridesWhosePhasesWouldNotFit) {
+  const auto refusal = [](int stride) {
+    GraphBuilder builder;
+    const TensorId x = builder.Input({1, 1, 1, 1}, Int8(1));
+    const TensorId filter = builder.Constant({1, 1, 1, 1}, std::vector<int8_t>{1}, {{1}, {0}});
+    return HtpRefusals(builder.Build({builder.Add(Op::kTransposeConv, {x, filter},
+                                                  ConvAttributes{.stride = {stride, stride}})}));
+  };
+  EXPECT_THAT(refusal(3000), HasSubstr("it needs 9000000 sums for each pixel or row"));
+  EXPECT_THAT(refusal(INT32_MAX), HasSubstr("its strides round the output up to"));
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ namespace {
 constexpr int64_t kMostSliceBytes = 256 << 10;
 // With this, the sum of a slice's window fits in 32 bits.
 constexpr int64_t kMostExtent = 65535;
+// Validation lists their terms, and a stride or a computed operand can ask for any number of them.
+constexpr int64_t kMostOutputs = 1 << 22;
 
 int64_t FarthestFrom(int64_t zero_point, IntegerLimits limits) {
   return std::max(zero_point - limits.min, limits.max - zero_point);
@@ -26,6 +28,10 @@ Status CheckFilterSize(const Filter& filter) {
   if (const int64_t extent = std::max(y.extent(), x.extent()); extent > kMostExtent) {
     return ResourceExhausted("its window spans ", extent, " pixels; htp's limit is ", kMostExtent,
                              " (use a smaller filter or dilation)");
+  }
+  if (filter.outputs.size() > kMostOutputs) {
+    return ResourceExhausted("it needs ", filter.outputs.size(), " sums for each pixel or row; ",
+                             "htp's limit is ", kMostOutputs, " (use a smaller layer)");
   }
   const double weights = static_cast<double>(filter.matrices) * filter.outputs.size() * y.taps *
                          x.taps * filter.inputs.size();
@@ -79,11 +85,12 @@ Result<FilterTerms> TermsOf(const Operands& node, const Filter& filter, bool is_
 // One slice, unless that would be too large. Then they have some of the channels each, and also
 // only one row of taps if that makes them fewer, as it does for a much dilated window.
 std::vector<FilterSlice> SlicesOf(const Filter& filter, Element element) {
-  const auto& [y, x] = filter.window;
+  const WindowAxis& y = filter.window.y;
+  const WindowAxis& x = filter.window.x;
   const int64_t depth = filter.inputs.size();
   const auto channels_that_fit = [&](int64_t rows) {
-    const int64_t pixels = ((rows - 1) * filter.window.y.dilation + 1) * filter.window.x.extent();
-    const int64_t weights = rows * filter.window.x.taps * kBlockChannels;
+    const int64_t pixels = ((rows - 1) * y.dilation + 1) * x.extent();
+    const int64_t weights = rows * x.taps * kBlockChannels;
     const int64_t elements =
         std::max(filter.is_depthwise ? pixels * kBlockChannels : pixels, weights);
     return kMostSliceBytes / (elements * static_cast<int64_t>(element));

@@ -1,12 +1,10 @@
 #include "delegates/htp/executor/kernels/products.h"
 
 #include "delegates/htp/executor/kernels/kernel_set.h"
-#include "delegates/htp/executor/kernels/products_tile.h"
+#include "delegates/htp/executor/kernels/products_band.h"
 
 namespace baton::htp::BATON_HTP_ISA {
 namespace {
-
-using WrappingInts [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
 
 bool CoversTaps(const TapAxis& axis, int32_t outputs, int32_t inputs) {
   return axis.taps > 0 && axis.stride > 0 && axis.dilation > 0 &&
@@ -55,8 +53,7 @@ bool CheckProduct(const Command& command) {
          (!earlier.present() || (earlier.element == Element::kS64 && SameSize(earlier, output)));
 }
 
-// Gathers output pixels into a band, whichever rows they are in, and then passes each strip of the
-// weights over the whole band while that strip is in the nearest cache.
+// Passes each strip of the weights over a whole band, while that strip is in the nearest cache.
 class Convolver {
  public:
   Convolver(const Call& call, bool is_depthwise, TileFunction (*choose)(int32_t, int32_t))
@@ -66,179 +63,101 @@ class Convolver {
         output_(call.output),
         product_(call.parameters.as<ProductParameters>()),
         runs_(RunsOf(input_, product_, is_depthwise)),
-        run_length_(RunLength(input_, product_, is_depthwise)),
+        run_bytes_(RunLength(input_, product_, is_depthwise) * input_.element_bytes()),
         channel_bytes_(is_depthwise ? input_.element_bytes() : 0),
         choose_(choose) {}
 
   void Run() {
     const bool shares_weights = weights_.size[0] == 1;
     for (int32_t batch = 0; batch < output_.size[0]; ++batch) {
-      matrix_ = shares_weights ? 0 : batch;
+      const int32_t matrix = shares_weights ? 0 : batch;
       for (int32_t y = 0; y < output_.size[1]; ++y) {
         for (int32_t x = 0; x < output_.size[2];) {
           x += Gather(batch, y, x);
-          if (count_ == kBandPixels) FinishBand();
+          if (band_.count == Band::kMostPixels) Compute(matrix);
         }
       }
-      if (count_ > 0 && (!shares_weights || batch + 1 == output_.size[0])) FinishBand();
+      if (band_.count > 0 && (!shares_weights || batch + 1 == output_.size[0])) Compute(matrix);
     }
   }
 
  private:
-  static constexpr int32_t kBandPixels = 64;
-  static constexpr int32_t kStripChannels = kTileVectors * kLanes;
-
-  // Some adjacent channels of one block.
-  struct Strip {
-    const BlockHeader* header;
-    const int32_t* weights;
-    int32_t lane;  // Of its first channel, in the block.
-    int32_t channel;
-    int32_t channels;
-  };
-
   bool is_wide() const { return product_.carry_period > 0; }
 
-  // Adds as much of a row as there is room for, and returns how much that was.
+  // Adds as much of a row to the band as there is room for, and returns how much that was.
   int32_t Gather(int32_t batch, int32_t y, int32_t x) {
-    const int32_t first = count_;
-    const int32_t count = Min(output_.size[2] - x, kBandPixels - first);
+    const int32_t first = band_.count;
+    const int32_t count = Min(output_.size[2] - x, Band::kMostPixels - first);
     const auto list = [first, count](auto* addresses, uint8_t* start, size_t step) {
       for (int32_t i = 0; i < count; ++i) addresses[first + i] = start + i * step;
     };
-    list(windows_, input_.at(batch, y * product_.y.stride, x * product_.x.stride),
+    list(band_.windows, input_.at(batch, y * product_.y.stride, x * product_.x.stride),
          input_.stride[2] * product_.x.stride);
-    list(outputs_, output_.at(batch, y, x), output_.stride[2]);
-    if (is_wide()) list(earlier_sums_, earlier_.at(batch, y, x), earlier_.stride[2]);
-    count_ += count;
+    list(band_.outputs, output_.at(batch, y, x), output_.stride[2]);
+    if (is_wide()) list(band_.earlier, earlier_.at(batch, y, x), earlier_.stride[2]);
+    band_.count += count;
     return count;
   }
 
-  void FinishBand() {
-    // A tile that overhangs the band repeats its last pixel.
-    for (int32_t p = count_; p % kTilePixels != 0; ++p) windows_[p] = windows_[p - 1];
-    for (int32_t p = 0; product_.has_offsets != 0 && p < count_; ++p) {
-      window_sums_[p] = input_.element == Element::kU8 ? SumOfWindow<uint8_t>(windows_[p])
-                                                       : SumOfWindow<int16_t>(windows_[p]);
+  // Writes the band's outputs, and empties it.
+  void Compute(int32_t matrix) {
+    // A tile that overhangs the band repeats its first pixel.
+    for (int32_t p = band_.count; p % kTilePixels != 0; ++p) band_.windows[p] = band_.windows[0];
+    runs_.first = 0;
+    if (product_.has_offsets != 0) {
+      (input_.element == Element::kU8 ? SumWindows<uint8_t>
+                                      : SumWindows<int16_t>)(runs_, run_bytes_, band_);
     }
     for (int32_t channel = 0; channel < output_.channels(); channel += kStripChannels) {
-      const int32_t* block = weights_.at<int32_t>(matrix_, 0, channel / kBlockChannels);
-      const int32_t lane = channel % kBlockChannels;
-      const Strip strip = {reinterpret_cast<const BlockHeader*>(block), block + kHeaderWords + lane,
-                           lane, channel, Min(output_.channels() - channel, kStripChannels)};
+      const Strip strip = {weights_.at<BlockHeader>(matrix, 0, channel / kBlockChannels), channel,
+                           Min(output_.channels() - channel, kStripChannels)};
+      runs_.first = channel * channel_bytes_;
       if (is_wide()) {
-        for (int32_t first = 0; first < count_; first += kTilePixels) SumInLongs(strip, first);
-      } else if (output_.element == Element::kU8) {
-        SumInInts<uint8_t>(strip);
+        for (int32_t first = 0; first < band_.count; first += kTilePixels) SumInLongs(strip, first);
       } else {
-        SumInInts<int16_t>(strip);
+        SumInInts(strip);
       }
     }
-    count_ = 0;
+    band_.count = 0;
   }
 
-  template <typename Visit>
-  void ForEachRun(Visit visit) const {
-    for (int32_t row = 0; row < runs_.rows; ++row) {
-      for (int32_t column = 0; column < runs_.columns; ++column) {
-        visit(row * runs_.row_stride + column * runs_.column_stride);
-      }
-    }
-  }
-
-  template <typename T>
-  int32_t SumOfWindow(const uint8_t* window) const {
-    Ints lanes;
-    for (int i = 0; i < kLanes; ++i) lanes[i] = i;
-    const int32_t last = (run_length_ - 1) / kLanes * kLanes;
-    const Ints is_inside = lanes < run_length_ - last;
-    WrappingInts sums = {};
-    ForEachRun([&](uint32_t offset) {
-      const auto* run = reinterpret_cast<const T*>(window + offset);
-      for (int32_t i = 0; i < last; i += kLanes) {
-        sums += reinterpret_cast<WrappingInts>(Load(run + i));
-      }
-      sums += reinterpret_cast<WrappingInts>(Load(run + last) & is_inside);
-    });
-    uint32_t sum = 0;
-    for (int i = 0; i < kLanes; ++i) sum += sums[i];
-    return static_cast<int32_t>(sum);
-  }
-
-  template <typename T>
   void SumInInts(const Strip& strip) const {
-    const BlockHeader& header = *strip.header;
-    const Rounder rounder(product_.rounding);
-    const bool has_offsets = product_.has_offsets != 0;
-    Runs runs = runs_;
-    runs.first = strip.channel * channel_bytes_;
-    TileSums sums;
-    for (int32_t first = 0; first < count_; first += kTilePixels) {
-      const int32_t pixels = Min(count_ - first, kTilePixels);
-      choose_(pixels, strip.channels)(runs, windows_ + first, header.bias_low + strip.lane,
-                                      strip.weights, sums);
-      for (int32_t v = 0; v * kLanes < strip.channels; ++v) {
-        const int32_t lane = strip.lane + v * kLanes;
-        const int32_t channel = strip.channel + v * kLanes;
-        const int32_t count = Min(strip.channels - v * kLanes, kLanes);
-        const Scales scales(Load(header.multiplier + lane), Load(header.shift + lane));
-        const auto offsets = reinterpret_cast<WrappingInts>(Load(header.offset + lane));
-        for (int32_t p = 0; p < pixels; ++p) {
-          auto sum = reinterpret_cast<WrappingInts>(sums[v][p]);
-          if (has_offsets) sum += offsets * static_cast<uint32_t>(window_sums_[first + p]);
-          Store(reinterpret_cast<T*>(outputs_[first + p]) + channel,
-                rounder.Round(scales.Fine(reinterpret_cast<Ints>(sum))), count);
-        }
-      }
+    StripSums sums[Band::kMostPixels];
+    for (int32_t first = 0; first < band_.count; first += kTilePixels) {
+      choose_(band_.count - first, strip.channels)(runs_, band_.windows + first,
+                                                   strip.header->bias_low + strip.lane(),
+                                                   strip.weights(), sums + first);
     }
+    if (product_.has_offsets != 0) AddOffsets(band_, strip, sums);
+    (output_.element == Element::kU8 ? FinishInts<uint8_t>
+                                     : FinishInts<int16_t>)(band_, strip, sums, product_.rounding);
   }
 
+  // One tile's products, in stretches whose sums fit in a lane.
   void SumInLongs(const Strip& strip, int32_t first) const {
-    const int32_t pixels = Min(count_ - first, kTilePixels);
+    const int32_t pixels = Min(band_.count - first, kTilePixels);
     const TileFunction multiply = choose_(pixels, strip.channels);
-    // From -1, a partial sum of 2^31 fits too.
+    // From -1, a sum of 2^31 fits too.
     int32_t start[kStripChannels];
     for (int32_t& value : start) value = -1;
-    uint64_t totals[kTilePixels][kStripChannels] = {};
-    TileSums sums = {};
-    const int32_t* weights = strip.weights;
-    ForEachRun([&](uint32_t offset) {
+    int64_t totals[kTilePixels][kStripChannels] = {};
+    StripSums sums[kTilePixels] = {};
+    const int32_t* weights = strip.weights();
+    runs_.ForEach([&](uint32_t offset) {
       for (int32_t done = 0, groups = 0; done < runs_.groups; done += groups) {
         groups = Min(runs_.groups - done, product_.carry_period);
-        const uint32_t at = offset + strip.channel * channel_bytes_ + done * kWordBytes;
-        multiply({at, 1, 0, 1, 0, groups}, windows_ + first, start, weights, sums);
+        const Runs stretch = {offset + done * kWordBytes, 1, 0, 1, 0, groups};
+        multiply(stretch, band_.windows + first, start, weights, sums);
         weights += groups * kBlockChannels;
         for (int32_t p = 0; p < pixels; ++p) {
-          for (int v = 0; v < kTileVectors; ++v) {
-            for (int i = 0; i < kLanes; ++i) totals[p][v * kLanes + i] += sums[v][p][i] + 1LL;
-          }
+          int32_t lanes[kStripChannels];
+          __builtin_memcpy(lanes, sums[p], sizeof(lanes));
+          for (int c = 0; c < kStripChannels; ++c) totals[p][c] += int64_t{lanes[c]} + 1;
         }
       }
     });
     for (int32_t p = 0; p < pixels; ++p) {
-      for (int32_t c = 0; c < strip.channels; ++c) FinishLong(strip, first + p, c, totals[p][c]);
-    }
-  }
-
-  void FinishLong(const Strip& strip, int32_t pixel, int32_t c, uint64_t products) const {
-    const BlockHeader& header = *strip.header;
-    const int32_t lane = strip.lane + c;
-    const int32_t channel = strip.channel + c;
-    uint64_t total = products + header.bias(lane);
-    if (product_.has_offsets != 0) total += int64_t{header.offset[lane]} * window_sums_[pixel];
-    if (earlier_.present())
-      total += reinterpret_cast<const int64_t*>(earlier_sums_[pixel])[channel];
-    const auto sum = static_cast<int64_t>(total);
-    if (output_.element == Element::kS64) {
-      reinterpret_cast<int64_t*>(outputs_[pixel])[channel] = sum;
-      return;
-    }
-    const int32_t value =
-        Round(Fine(sum, {header.multiplier[lane], header.shift[lane]}), product_.rounding);
-    if (output_.element == Element::kU8) {
-      outputs_[pixel][channel] = static_cast<uint8_t>(value);
-    } else {
-      reinterpret_cast<int16_t*>(outputs_[pixel])[channel] = static_cast<int16_t>(value);
+      FinishLongs(band_, first + p, strip, totals[p], product_, output_.element);
     }
   }
 
@@ -247,17 +166,11 @@ class Convolver {
   const Tile& earlier_;
   const Tile& output_;
   const ProductParameters product_;
-  const Runs runs_;
-  const int32_t run_length_;
+  Runs runs_;
+  const int32_t run_bytes_;
   const uint32_t channel_bytes_;  // From one output channel's window to the next one's.
   TileFunction (*const choose_)(int32_t pixels, int32_t channels);
-
-  int32_t matrix_ = 0;
-  int32_t count_ = 0;
-  const uint8_t* windows_[kBandPixels];
-  const uint8_t* earlier_sums_[kBandPixels];
-  uint8_t* outputs_[kBandPixels];
-  int32_t window_sums_[kBandPixels];
+  Band band_;
 };
 
 template <bool kIsDepthwise, typename OnBytes, typename OnShorts>

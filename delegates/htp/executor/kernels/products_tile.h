@@ -9,8 +9,10 @@ namespace baton::htp::BATON_HTP_ISA {
 // With their operands these sums fill 32 registers, or the 16 that narrow vectors come with.
 inline constexpr int kTilePixels = kLanes >= 16 ? 8 : 4;
 inline constexpr int kTileVectors = Min(2, kBlockChannels / kLanes);
+inline constexpr int kStripChannels = kTileVectors * kLanes;
 
-using TileSums = Ints[kTileVectors][kTilePixels];
+// Of one pixel.
+using StripSums = Ints[kTileVectors];
 
 // Where a window's runs lie, in bytes from a pixel's address.
 struct Runs {
@@ -20,6 +22,15 @@ struct Runs {
   int32_t columns;
   uint32_t column_stride;
   int32_t groups;  // In each.
+
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (int32_t row = 0; row < rows; ++row) {
+      for (int32_t column = 0; column < columns; ++column) {
+        visit(first + row * row_stride + column * column_stride);
+      }
+    }
+  }
 };
 
 // Each of these adds the products of one group to a vector of a tile's sums.
@@ -45,7 +56,7 @@ struct OwnChannels {
 // `start` and `weights` point at the tile's first channel within rows of a block.
 template <typename Groups, int kPixels, int kVectors>
 void MultiplyTile(const Runs& runs, const uint8_t* const* windows, const int32_t* start,
-                  const int32_t* weights, TileSums& result) {
+                  const int32_t* weights, StripSums* result) {
   Ints sums[kVectors][kPixels];
   const auto for_each = [](auto visit) __attribute__((always_inline)) {
 #pragma GCC unroll 8
@@ -78,7 +89,7 @@ void MultiplyTile(const Runs& runs, const uint8_t* const* windows, const int32_t
     }
     end = at + run_bytes;
   }
-  for_each([&](int v, int p) { result[v][p] = sums[v][p]; });
+  for_each([&](int v, int p) { result[p][v] = sums[v][p]; });
 }
 
 using TileFunction = decltype(&MultiplyTile<ByteGroups, 1, 1>);
