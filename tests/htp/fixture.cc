@@ -151,9 +151,10 @@ void CheckOnHtp(const Graph& graph, Random& random, int steps) {
     SCOPED_TRACE(Text("level ", level, " with ", options.vtcm_bytes, " bytes of VTCM"));
     ASSERT_THAT(got.status(), IsOk());
     ExpectWithin(*got, *first, graph, 0);
-    if (level == 3) ExpectSameOnHexagon(model, *first, graph, options);
+    if (level < 3) continue;
+    // Emulation is slow, so it gets either small tiles or large ones.
+    ExpectSameOnHexagon(model, *first, graph, random.OneIn(2) ? options : htp::Options());
   }
-  ExpectSameOnHexagon(model, *first, graph, {});
 }
 
 }  // namespace baton::test

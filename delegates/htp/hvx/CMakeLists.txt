@@ -4,6 +4,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 set(compile ${hexagon_clang} ${hexagon_flags} -std=c++20 -O2 -fno-exceptions -fno-rtti
   -ffunction-sections -Wall -Wextra -Wshadow -DBATON_HTP_ISA=hvx -I${PROJECT_SOURCE_DIR})
+# Or LLVM turns unaligned loads that lie near each other into many more aligned and guarded ones.
+list(APPEND compile -mllvm -hexagon-vector-combine=false)
 if(BATON_WERROR)
   list(APPEND compile -Werror)
 endif()

@@ -1,16 +1,33 @@
 // What the compiler calls by itself, and would otherwise find in libc and in its runtime library.
-#include "delegates/htp/hvx/memory.h"
+#include "delegates/htp/executor/freestanding.h"
 
 namespace baton::htp::hvx {
 namespace {
 
-// Calls visit(offset, bytes) for the share of each aligned vector in a run of bytes.
-template <typename Visit>
-void ForEachVector(const uint8_t* run, size_t size, Visit visit) {
-  for (size_t done = 0, bytes = 0; done < size; done += bytes) {
-    bytes = Min<size_t>(size - done, kVectorBytes - OffsetOf(run + done));
-    visit(done, bytes);
+// Copies stand for a DMA engine's work, and QEMU takes far longer to store a vector than as many
+// bytes in these.
+using Word [[gnu::may_alias]] = uint64_t;
+
+size_t OffsetInWord(const uint8_t* address) {
+  return reinterpret_cast<uintptr_t>(address) % sizeof(Word);
+}
+
+// From any address, by way of the aligned words that hold its bytes.
+Word LoadWord(const uint8_t* from) {
+  const auto* words = reinterpret_cast<const Word*>(__builtin_align_down(from, sizeof(Word)));
+  const size_t bits = 8 * OffsetInWord(from);
+  return bits == 0 ? words[0] : words[0] >> bits | words[1] << (64 - bits);
+}
+
+// Writes a run from its start on. Each function gives what belongs at an offset in it.
+template <typename ByteAt, typename WordAt>
+void WriteRun(uint8_t* run, size_t size, ByteAt byte_at, WordAt word_at) {
+  size_t at = 0;
+  for (; at < size && OffsetInWord(run + at) != 0; ++at) run[at] = byte_at(at);
+  for (; at + sizeof(Word) <= size; at += sizeof(Word)) {
+    *reinterpret_cast<Word*>(run + at) = word_at(at);
   }
+  for (; at < size; ++at) run[at] = byte_at(at);
 }
 
 template <typename Unsigned>
@@ -45,9 +62,9 @@ void* memmove(void* to, const void* from, size_t size) {
     while (size-- > 0) target[size] = source[size];
     return to;
   }
-  ForEachVector(target, size, [&](size_t offset, size_t bytes) {
-    StoreFirst(target + offset, LoadFirst(source + offset, bytes), bytes);
-  });
+  WriteRun(
+      target, size, [=](size_t at) { return source[at]; },
+      [=](size_t at) { return LoadWord(source + at); });
   return to;
 }
 
@@ -56,10 +73,10 @@ void* memmove(void* to, const void* from, size_t size) {
     void* to, const void* from, size_t size);
 
 void* memset(void* to, int value, size_t size) {
-  auto* target = static_cast<uint8_t*>(to);
-  ForEachVector(target, size, [&](size_t offset, size_t bytes) {
-    StoreFirst(target + offset, Q6_Vb_vsplat_R(value), bytes);
-  });
+  const auto byte = static_cast<uint8_t>(value);
+  WriteRun(
+      static_cast<uint8_t*>(to), size, [=](size_t /*at*/) { return byte; },
+      [=](size_t /*at*/) { return byte * 0x0101010101010101U; });
   return to;
 }
 
