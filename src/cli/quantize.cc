@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +18,8 @@ namespace baton::cli {
 namespace {
 
 constexpr size_t kListedLayers = 10;
+// In decibels. Below it, the error is about a third of the signal or more.
+constexpr double kPoorSqnr = 10;
 
 // A terminal gets one line that counts up, and a log a line for each quarter.
 void ShowProgress(std::string_view stage, int done, int total, const Console& console) {
@@ -87,6 +89,11 @@ Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& 
   // Standard output may be the file.
   (DraftFile(options.output).is_stream() ? console.err : console.out)
       << DescribeLosses(quantized, folder.size(), model.verbose);
+  for (const QuantizationLoss& output : quantized.outputs) {
+    if (output.sqnr >= kPoorSqnr) continue;
+    console.err << Text("warning: ", output.name, " is far from the float model's",
+                        options.activations == "int8" ? "; try --activations int16" : "", "\n");
+  }
   console.Notice("wrote ", options.output, ": int8 weights and ", options.activations,
                  " activations, in ", Counted(std::ssize(quantized.file), "byte"));
   return {};

@@ -99,6 +99,12 @@ TEST_F(QuantizeCommand, FixesOpenDimensionsAtThoseOfTheFirstSample) {
   EXPECT_THAT(Run(Save(writer)), Exits(1, "takes float32 [1,3] but " + data + "/b.npy"));
 }
 
+TEST_F(QuantizeCommand, WarnsOfAnOutputThatIsLost) {
+  Put("a.npy", NpyFile<float>({1, 2}, {0.001, -0.002}));  // Below one step of an int8 TANH.
+  EXPECT_THAT(Run(Save(Tanh())).err, HasSubstr("far from the float model's; try --activations"));
+  EXPECT_THAT(Run(Save(Tanh()), {"--activations", "int16"}).err, Not(HasSubstr("warning")));
+}
+
 TEST_F(QuantizeCommand, KeepsMetadataAndPackedLabels) {
   TfliteWriter writer = Tanh();
   AddMetadata(writer, {{}}, {{"labels"}});

@@ -1,6 +1,7 @@
 #include "baton/quantize.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -316,6 +317,14 @@ TEST(Quantize, RefusesModelsThatItCanDoNothingFor) {
   EXPECT_THAT(Quantized(OneNode(Op::kSin)).status(),
               FailsWith(kLacking, "the first is node 0 SIN"));
   EXPECT_THAT(Quantized(OneNode(Op::kErf)).status(), FailsWith(kLacking, "TFLite lacks ERF"));
+}
+
+TEST(Quantize, RefusesResourceVariables) {
+  GraphBuilder b;
+  const TensorId handle = b.Constant({}, {DataType::kResource}, std::array<std::byte, 4>());
+  const Graph graph = b.Build({b.Add(Op::kTanh, {b.Add(Op::kReadVariable, {handle}, {}, {})})});
+  EXPECT_THAT(Quantized(graph).status(),
+              FailsWith(StatusCode::kUnimplemented, "resource variables"));
 }
 
 TEST(Tally, ClipsARareOutlierOnlyWhereStepsAreScarce) {

@@ -63,9 +63,10 @@ Result<Graph> MakeFloatGraph(const Subgraph& entry, DataType activations) {
 Status CheckQuantizable(const Graph& graph) {
   for (const Node& node : graph.nodes) {
     if (FindDefinition(node.op)->kind == OpKind::kInterpreted) {
-      return Unimplemented(DescribeNode(graph, node),
-                           ": Baton cannot quantize a model with control flow, resources or an "
-                           "app's own operators");
+      return Unimplemented(
+          DescribeNode(graph, node),
+          ": Baton cannot quantize a model with control flow, resource variables or an "
+          "app's own operators");
     }
     if (!OutputAxisOfWeights(node.op)) continue;
     if (const DataType type = graph.tensors[node.inputs[0]].type; type != DataType::kFloat32) {
