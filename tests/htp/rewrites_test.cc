@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,20 +11,27 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "delegates/htp/compiler/island_passes.h"
 #include "delegates/htp/compiler/validation.h"
 #include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/reduction.h"
 #include "graph/ops/reshape.h"
 #include "graph/verifier.h"
+#include "inspect/elements.h"
+#include "kernels/reference/elements.h"
+#include "kernels/reference/kernels.h"
 #include "tests/htp/quantized_graph.h"
-#include "tests/support/graph_builder.h"
+#include "tests/support/sketch.h"
 #include "tests/support/status_matchers.h"
 
 namespace baton::test {
 namespace {
 
+using ::testing::DoubleNear;
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
 
 class HtpIslands : public ::testing::Test {
  protected:
@@ -171,9 +180,81 @@ TEST_F(HtpIslands, ARefusedReaderOfADequantizeDoesNotSpoilTheOthers) {
   EXPECT_EQ(Validate({same, Stored(b.Add(Op::kAdd, {RunningSum(real), real}))}), "aa---");
 }
 
+TEST_F(HtpIslands, AGroupTakesInWhatRunsInItsMiddle) {
+  const TensorId x = Bytes();
+  const TensorId real = Real(x);
+  const TensorId between = b.Add(Op::kIdentity, {Stored(real, b.encoding(x))});
+  const TensorId sum = Stored(b.Add(Op::kAdd, {Real(between), real}));
+  EXPECT_EQ(Validate({b.Add(Op::kIdentity, {sum})}), "aaaaaag");
+}
+
+TEST_F(HtpIslands, AnIslandWhoseFloatsAreAnOutputIsRefusedWithTheRemedy) {
+  const TensorId curve = b.Add(Op::kTanh, {Real(Bytes())});
+  ASSERT_EQ(Validate({curve, Stored(curve)}), "---");
+  EXPECT_THAT(verdicts[1].refusal, HasSubstr("input 0 is float32; htp takes int8, uint8 or int16"));
+  EXPECT_THAT(verdicts[1].refusal, HasSubstr("baton quantize"));
+}
+
 TEST_F(HtpIslands, ConversionsAloneInAFloatModelMakeNoPartition) {
   const TensorId rounded = Real(Stored(b.Input({2, 4})));
   EXPECT_EQ(Validate({Real(Stored(RunningSum(rounded)))}), "-----");
+}
+
+// On the reference kernels, with inputs that follow from the seed.
+std::vector<std::vector<double>> StoredOutputs(const Graph& graph, uint64_t seed) {
+  Random random(seed);
+  TensorTable tensors = MakeTensorTable(graph);
+  std::vector<Buffer> memory;
+  const auto allocate = [&](TensorId id) -> TensorView& {
+    tensors[id].data = memory.emplace_back(*Buffer::Allocate(tensors[id].bytes())).data();
+    return tensors[id];
+  };
+  for (TensorId id : graph.inputs) {
+    const TensorView& x = allocate(id);
+    FillElements(random, x.type(), {x.data, static_cast<size_t>(x.bytes())});
+  }
+  for (const Node& node : graph.nodes) {
+    if (const auto* table = node.options.find<htp::TableAttributes>()) {
+      const TensorView& x = tensors[node.inputs[0]];
+      const TensorView& y = allocate(node.outputs[0]);
+      for (int64_t i = 0; i < x.elements(); ++i) {
+        const int64_t row = reference::LoadInt64(x, i) - LimitsOf(x.type()).min;
+        reference::StoreInteger(y, i, table->outputs[row]);
+      }
+    } else {
+      std::vector<Buffer> outputs = *reference::Evaluate(node, tensors);
+      std::ranges::move(outputs, std::back_inserter(memory));
+    }
+  }
+  std::vector<std::vector<double>> outputs;
+  for (TensorId id : graph.outputs) {
+    const Elements stored = Elements(tensors[id]).Stored();
+    std::vector<double>& output = outputs.emplace_back();
+    for (int64_t i = 0; i < stored.size(); ++i) output.push_back(stored.Get(i));
+  }
+  return outputs;
+}
+
+TEST(HtpRandomIslands, StayWithinOneStepOfTheirFloats) {
+  int rewritten = 0;
+  ForEachSeed(40, [&](Random& random) {
+    const Graph graph = AnyQuantizedGraph(random);
+    SCOPED_TRACE(Describe(graph));
+    for (const htp::Island& island : htp::FindIslands(graph)) {
+      ASSERT_OK_AND_ASSIGN(const std::optional<Graph> integers, htp::InIntegers(island));
+      if (!integers) continue;
+      ++rewritten;
+      const int seed = random.Int(0, 1000);
+      const auto wanted = StoredOutputs(island.graph, seed);
+      const auto got = StoredOutputs(*integers, seed);
+      for (size_t k = 0; k < wanted.size(); ++k) {
+        const bool is_float = island.graph.tensors[island.graph.outputs[k]].quantization.empty();
+        ASSERT_THAT(got[k], Pointwise(DoubleNear(is_float ? 0 : 1), wanted[k]))
+            << "the island from node " << island.nodes.front();
+      }
+    }
+  });
+  EXPECT_GT(rewritten, 40);
 }
 
 }  // namespace
