@@ -179,9 +179,19 @@ void RunProduct(const Call& call) {
   Convolver(call, kIsDepthwise, on_bytes ? ChooseTile<OnBytes> : ChooseTile<OnShorts>).Run();
 }
 
+void Convolve(const Call& call) {
+#if defined(__hexagon__)
+  const View& input = call.inputs[0];
+  if ((input.address | input.stride[0] | input.stride[1] | input.stride[2]) % kWordBytes == 0) {
+    return RunProduct<false, AlignedGroups<ByteGroups>, AlignedGroups<ShortGroups>>(call);
+  }
+#endif
+  RunProduct<false, ByteGroups, ShortGroups>(call);
+}
+
 }  // namespace
 
-constexpr Kernel kConvolve = {CheckProduct<false>, RunProduct<false, ByteGroups, ShortGroups>};
+constexpr Kernel kConvolve = {CheckProduct<false>, Convolve};
 constexpr Kernel kDepthwise = {CheckProduct<true>,
                                RunProduct<true, OwnChannels<uint8_t>, OwnChannels<int16_t>>};
 

@@ -46,6 +46,15 @@ struct ShortGroups {
   }
 };
 
+// For groups that start at whole words. Hexagon has to read any other byte by byte.
+template <typename Groups>
+struct AlignedGroups {
+  static Ints Add(Ints sums, const uint8_t* x, int vector, Ints weights) {
+    const void* word = __builtin_assume_aligned(x, kWordBytes);
+    return Groups::Add(sums, static_cast<const uint8_t*>(word), vector, weights);
+  }
+};
+
 template <typename T>
 struct OwnChannels {
   static Ints Add(Ints sums, const uint8_t* x, int vector, Ints weights) {
