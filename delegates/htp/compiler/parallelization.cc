@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <numeric>
+#include <set>
 
 namespace baton::htp {
 namespace {
@@ -69,17 +71,19 @@ std::vector<Command> Divided(const Step& step) {
 // For each byte of each memory, the first wave that may next read it, and the first that may write.
 class Hazards {
  public:
-  // The first wave that a step can join.
-  int64_t Admit(const Step& step) {
+  int64_t FirstWaveFor(const Step& step) {
     int64_t wave = 0;
     Visit(step, [&](Marks& marks, bool writes) {
       wave = std::max(wave, writes ? marks.writable : marks.readable);
     });
+    return wave;
+  }
+
+  void Record(const Step& step, int64_t wave) {
     Visit(step, [&](Marks& marks, bool writes) {
       marks.writable = std::max(marks.writable, wave + 1);
       if (writes) marks.readable = wave + 1;
     });
-    return wave;
   }
 
  private:
@@ -111,18 +115,34 @@ class Hazards {
   std::map<int64_t, Marks> stretches_ = {{0, {}}};  // By where they start.
 };
 
+// Each task starts as early as it can. A transfer waits for a wave that computes, if there is one
+// yet, and so costs no time of its own.
+std::vector<int64_t> OverlappingWaves(const std::vector<Step>& steps) {
+  std::vector<int64_t> waves;
+  std::set<int64_t> computing;
+  Hazards hazards;
+  for (const Step& step : steps) {
+    int64_t wave = hazards.FirstWaveFor(step);
+    if (step.operation != nullptr) computing.insert(wave);
+    if (const auto next = computing.lower_bound(wave); next != computing.end()) wave = *next;
+    hazards.Record(step, wave);
+    waves.push_back(wave);
+  }
+  return waves;
+}
+
 }  // namespace
 
 std::vector<Command> Parallelize(const std::vector<Step>& steps, const Options& options) {
-  std::vector<std::vector<Command>> waves;
-  Hazards hazards;
-  for (const Step& step : steps) {
-    const size_t wave = options.level >= Level::kOverlapped ? hazards.Admit(step) : waves.size();
-    if (wave == waves.size()) waves.emplace_back();
-    std::ranges::copy(Divided(step), std::back_inserter(waves[wave]));
+  std::vector<int64_t> numbers(steps.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (options.level >= Level::kOverlapped) numbers = OverlappingWaves(steps);
+  std::map<int64_t, std::vector<Command>> waves;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    std::ranges::copy(Divided(steps[i]), std::back_inserter(waves[numbers[i]]));
   }
   std::vector<Command> commands;
-  for (const std::vector<Command>& wave : waves) {
+  for (const auto& [number, wave] : waves) {
     commands.insert(commands.end(), wave.begin(), wave.end());
     commands.back().ends_wave = 1;
   }
