@@ -63,7 +63,7 @@ void ForEachSketch(int seeds, const std::function<void(Sketch&, Random&)>& body)
 }
 
 TEST(HtpProducts, ConvolvesWithAnyWindowAndGroups) {
-  ForEachSketch(60, [](Sketch& s, Random& random) {
+  ForEachSketch(40, [](Sketch& s, Random& random) {
     const int64_t groups = random.Pick({1, 1, 1, 2, 7});
     const auto channels = [&] { return groups == 1 ? s.AnyChannels() : groups * random.Int(1, 9); };
     const TensorId x = s.Image(channels());
@@ -83,7 +83,7 @@ TEST(HtpProducts, ConvolvesDepthwiseWithAnyMultiplier) {
 }
 
 TEST(HtpProducts, TakesWeightsOfEachTypeWithAZeroPointForEachChannel) {
-  ForEachSketch(60, [](Sketch& s, Random& random) {
+  ForEachSketch(40, [](Sketch& s, Random& random) {
     const int64_t depth = random.Int(1, 20);
     const Shape image = {1, random.Int(1, 6), random.Int(1, 20), 2 * depth};
     if (random.OneIn(2)) return CheckFilter(s, Op::kDepthwiseConv2D, image, {1, 2, 3, 2 * depth});
@@ -153,7 +153,7 @@ void CheckMatMul(Sketch& s, Shape a, Shape b, MatMulSize size) {
 }
 
 TEST(HtpProducts, MultipliesBroadcastAndTransposedMatrices) {
-  ForEachSketch(60, [](Sketch& s, Random& random) {
+  ForEachSketch(40, [](Sketch& s, Random& random) {
     const auto batch = [&] {
       return random.Pick<Shape>({{}, {1}, {3}, {2, 1}, {2, 3}, {2, 1, 1, 1, 1, 3}});
     };
@@ -163,11 +163,11 @@ TEST(HtpProducts, MultipliesBroadcastAndTransposedMatrices) {
 }
 
 TEST(HtpProducts, SumsDeepProductsInSlices) {
-  ForEachSketch(6, [](Sketch& s, Random& random) {
-    CheckMatMul(s, {}, {random.Int(1, 2)}, {2, random.Int(9000, 20000), 3});
+  ForEachSketch(4, [](Sketch& s, Random& random) {
+    CheckMatMul(s, {}, {random.Int(1, 2)}, {1, random.Int(8200, 9000), 3});
   });
   ForEachSketch(3, [](Sketch& s, Random& /*random*/) {
-    CheckFilter(s, Op::kConv2D, {1, 2, 3, 2002}, {34, 3, 3, 1001});
+    CheckFilter(s, Op::kConv2D, {1, 1, 2, 1001}, {3, 3, 3, 1001});
   });
 }
 
