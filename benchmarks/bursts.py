@@ -32,13 +32,15 @@ class BurstError(Exception):
     """A runtime crashed, or gave no time."""
 
 
-def time_baton(baton: Path, model: Path, inputs: list[Path], threads: int, runs: int) -> float:
+def time_baton(
+    baton: Path, model: Path, inputs: list[Path], threads: int, runs: int, delegate: str = "cpu"
+) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
         command = [f"{baton}", "bench", f"{model}"]
         for file in inputs:
             command += ["--input", f"{file}"]
-        command += ["--threads", f"{threads}", "--runs", f"{runs}"]
+        command += ["--threads", f"{threads}", "--runs", f"{runs}", "--delegate", delegate]
         command += ["--no-profile", "--report", f"{report}"]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode == 1:

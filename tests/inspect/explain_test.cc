@@ -137,7 +137,8 @@ TEST_F(Explaining, ClaimsNoShapeThatDependsOnData) {
   Load({BranchingOnDynamicShapes(), CountingChain(1), CountingChain(1)}, {Mock()});
   const Explanation explanation = Explain(*interpreter);
   const Explanation::Node& reshape = explanation.entry.nodes[1];
-  EXPECT_THAT(reshape.refusals, ElementsAre(FieldsAre("mock", HasSubstr("depend on data"))));
+  EXPECT_THAT(reshape.refusals,
+              ElementsAre(FieldsAre("mock", HasSubstr("output 0 depends on data"))));
   EXPECT_EQ(explanation.entry.tensors[reshape.outputs[0]].shape, std::nullopt);
   EXPECT_THAT(BackendsOf(explanation.subgraphs.at(0)), ElementsAre("undecided"));
   EXPECT_THAT(ToText(explanation), HasSubstr("leaves out the arithmetic"));

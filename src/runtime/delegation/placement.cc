@@ -13,12 +13,26 @@
 namespace baton {
 namespace {
 
-std::string_view WhyOnlyTheHost(Standing standing) {
+// The first one whose shape depends on data.
+std::string DynamicOperand(const Node& node, std::span<const TensorView> tensors) {
+  for (const auto& [role, ids] : {std::pair("input ", &node.inputs), {"output ", &node.outputs}}) {
+    const auto found = std::ranges::find_if(*ids, [&](TensorId id) {
+      return id != kNoTensor && tensors[id].storage == Storage::kDynamic;
+    });
+    if (found != ids->end()) return Text(role, found - ids->begin());
+  }
+  return "an operand";
+}
+
+std::string WhyOnlyTheHost(Standing standing, const Node& node,
+                           std::span<const TensorView> tensors) {
   switch (standing) {
     case Standing::kInterpreted:
       return "the interpreter itself runs control flow, resources and apps' own operators";
     case Standing::kDynamic:
-      return "its shapes depend on data; a delegate needs shapes that are known before a run";
+      return Text("the shape of ", DynamicOperand(node, tensors),
+                  " depends on data; a delegate needs shapes that are known before a run (export "
+                  "the model with fixed sizes)");
     case Standing::kUnforeseen:
       return "its graph is called with shapes that change, or that depend on data";
     case Standing::kStateful:
@@ -122,7 +136,9 @@ class Placer {
     if (const auto all = excluded.find({accelerator}); all != excluded.end()) {
       return refuse(all->second);
     }
-    if (node.standing != Standing::kFree) return refuse(WhyOnlyTheHost(node.standing));
+    if (node.standing != Standing::kFree) {
+      return refuse(WhyOnlyTheHost(node.standing, whole_.graph.nodes[index], whole_.tensors));
+    }
     for (const Exclusions* failures : {&excluded, &std::as_const(failures_)}) {
       const auto failure = failures->find({accelerator, subgraph_.index(), index});
       if (failure == failures->end()) continue;
