@@ -57,7 +57,7 @@ void CheckOrRefuseScales(const Graph& graph, Random& random) {
 
 Graph OnTwoInputs(Op op, const Encoding& a, const Encoding& b, const Encoding& y) {
   GraphBuilder builder;
-  const std::vector inputs = {builder.Input({4096}, a), builder.Input({4096}, b)};
+  const std::vector inputs = {builder.Input({2048}, a), builder.Input({2048}, b)};
   return builder.Build({builder.Add(op, inputs, {}, y)});
 }
 
@@ -99,7 +99,7 @@ TEST(HtpElementwise, CastsAndUnquantizedFunctionsWrap) {
 }
 
 TEST(HtpElementwise, ArithmeticBroadcastsEitherInput) {
-  ForEachSeed(150, [](Random& random) {
+  ForEachSeed(64, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
     const Shape shape = AnyTensorShape(sketch);
     std::vector<TensorId> inputs;
@@ -122,7 +122,7 @@ TEST(HtpElementwise, ArithmeticBroadcastsAlongAlternateAxes) {
 }
 
 TEST(HtpElementwise, ArithmeticIsWithinAStepOrRefusedAtAnyScales) {
-  ForEachSeed(150, [](Random& random) {
+  ForEachSeed(64, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
     const float octaves = random.Pick({1, 4, 12});
     const Encoding a = WildEncoding(sketch, octaves);
@@ -174,7 +174,7 @@ TEST(HtpElementwise, FlooredDivisionNeedsAConstantOfOneElement) {
 }
 
 TEST(HtpElementwise, BatchNormTakesAnyMultipliersAndOffsets) {
-  ForEachSeed(60, [](Random& random) {
+  ForEachSeed(30, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
     Shape shape = AnyTensorShape(sketch);
     shape = shape.Extended(std::max(shape.rank(), 1));

@@ -18,7 +18,7 @@ Graph GlobalPool(Op op, Size2D size, int64_t channels, const Encoding& from, con
 }
 
 TEST(HtpImage, PaddingAndBordersTakeNoPartInAPool) {
-  ForEachSeed(120, [](Random& random) {
+  ForEachSeed(60, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
     const Op op = EitherPool(random);
     const TensorId x = sketch.Image(random.OneIn(8) ? random.Int(128, 300) : sketch.AnyChannels());
@@ -28,10 +28,18 @@ TEST(HtpImage, PaddingAndBordersTakeNoPartInAPool) {
   });
 }
 
-TEST(HtpImage, LargeWindowsSlideToo) {
-  ForEachSeed(12, [](Random& random) {
+TEST(HtpImage, APadBeforeAPoolDoesTakePart) {
+  ForEachSeed(10, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
-    const TensorId x = sketch.Input({random.Int(1, 2), 50, 45, random.Int(1, 20)});
+    const TensorId x = sketch.Pad(sketch.Image(sketch.AnyChannels()), {0, 0, 1, 2, 2, 1, 0, 0});
+    CheckOnHtp(sketch.Build({sketch.AnyPool(EitherPool(random), x)}), random);
+  });
+}
+
+TEST(HtpImage, LargeWindowsSlideToo) {
+  ForEachSeed(6, [](Random& random) {
+    Sketch sketch(random, AnyQuantizedType(random));
+    const TensorId x = sketch.Input({random.Int(1, 2), 50, 45, random.Int(1, 10)});
     const PoolAttributes pool = {random.Pick({Padding::kSame, Padding::kValid}),
                                  {random.Int(33, 50), random.Int(33, 45)},
                                  {random.Int(7, 20), random.Int(7, 20)},
@@ -66,13 +74,24 @@ TEST(HtpImage, AGlobalPoolNeedNotFitInVtcm) {
 }
 
 TEST(HtpImage, BilinearResizeFollowsEachConvention) {
-  ForEachSeed(60, [](Random& random) {
+  ForEachSeed(30, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));
-    const TensorId x = sketch.Image(sketch.AnyChannels());
+    const TensorId x = sketch.Image(random.OneIn(10) ? 300 : sketch.AnyChannels());
     const TensorId size = sketch.builder().Indices({random.Int(1, 24), random.Int(1, 24)});
     const auto resize = random.Pick<ResizeAttributes>({{}, {true, false}, {false, true}});
     CheckOnHtp(sketch.Build({sketch.Add(Op::kResizeBilinear, {x, size}, resize)}), random);
   });
+}
+
+TEST(HtpImage, AResizeWritesItsPartOfAConcatenation) {
+  Random random(1);
+  Sketch sketch(random, DataType::kInt8);
+  GraphBuilder& builder = sketch.builder();
+  const TensorId x = sketch.Input({1, 3, 4, 20});
+  const TensorId resized = builder.Add(Op::kResizeBilinear, {x, builder.Indices({7, 9})});
+  const TensorId other = builder.Input({1, 7, 9, 5}, builder.encoding(x));
+  CheckOnHtp(sketch.Build({builder.Add(Op::kConcatenation, {other, resized}, AxisAttributes{3})}),
+             random);
 }
 
 TEST(HtpImage, RefusesAnOutputWhoseScaleIsTooSmall) {

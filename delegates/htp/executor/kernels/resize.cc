@@ -35,46 +35,82 @@ Ints Interpolate(Ints first, Ints second, int32_t fraction) {
   return first + MultiplyHigh(second - first, Splat(fraction));
 }
 
-// First between the two rows, since neighbouring outputs of an enlargement share those results.
+// Some columns and channels of one image, whose outputs lie end to end in each row.
+struct Strip {
+  static constexpr int32_t kMostElements = 256;
+
+  int32_t batch;
+  int32_t x;
+  int32_t pixels;
+  int32_t c;
+  int32_t channels;
+};
+
+// One of the input's rows, resized along a strip: its steps, shifted by the headroom.
+struct StretchedRow {
+  int32_t y = -1;
+  int32_t steps[Strip::kMostElements + kLanes] = {};
+};
+
 template <typename T>
-[[gnu::flatten]] void ResizeRow(const Call& call, int32_t batch, int32_t y) {
+void Stretch(const Call& call, Strip strip, int32_t y, StretchedRow& row) {
   constexpr int32_t kHeadroom = HeadroomOf(static_cast<Element>(sizeof(T)));
+  const Ints zero = Splat(call.parameters.as<ResizeParameters>().zero_point);
+  const Tile input = call.inputs[0];
+  row.y = y;
+  for (int32_t i = 0; i < strip.pixels; ++i) {
+    const Neighbours columns = Within(input, 2, call.inputs[2].at(0, 0, strip.x + i));
+    const T* left = input.at<T>(strip.batch, y, columns.first) + strip.c;
+    const T* right = input.at<T>(strip.batch, y, columns.second) + strip.c;
+    for (int32_t c = 0; c < strip.channels; c += kLanes) {
+      // The next pixel overwrites the lanes that this one has no channels for.
+      Store(row.steps + i * strip.channels + c,
+            Interpolate((Load(left + c) - zero) << kHeadroom, (Load(right + c) - zero) << kHeadroom,
+                        columns.fraction));
+    }
+  }
+}
+
+// An enlargement uses each stretched row for several of the output's, in whole vectors however few
+// the channels are.
+template <typename T>
+void ResizeStrip(const Call& call, Strip strip) {
   const auto parameters = call.parameters.as<ResizeParameters>();
   const Scales scales(parameters.scale);
   const Rounder rounder(parameters.rounding);
-  const Tile input = call.inputs[0];
-  const Tile column_table = call.inputs[2];
-  const Tile output = call.output;
-  const Neighbours rows = Within(input, 1, call.inputs[1].at(0, y));
-  ForEachVector(output.channels(), [&](int32_t c, int count) {
-    const auto column_at = [&](int32_t x) {
-      const auto steps_at = [&](int32_t row) {
-        return (Load(input.at<const T>(batch, row, x) + c) - parameters.zero_point) << kHeadroom;
-      };
-      return Interpolate(steps_at(rows.first), steps_at(rows.second), rows.fraction);
-    };
-    Neighbours held = {-1, -1, 0};
-    Ints left = {};
-    Ints right = {};
-    for (int32_t x = 0; x < output.size[2]; ++x) {
-      const Neighbours columns = Within(input, 2, column_table.at(0, 0, x));
-      if (columns.first != held.first) {
-        left = columns.first == held.second ? right : column_at(columns.first);
-      }
-      if (columns.second != held.second) right = column_at(columns.second);
-      held = columns;
-      const Ints fine = scales.Fine(Interpolate(left, right, columns.fraction));
-      Store(output.at<T>(batch, y, x) + c, rounder.Round(fine), count);
-    }
-  });
+  // Neighbouring rows differ in parity, so neither takes the other's place.
+  StretchedRow held[2];
+  const auto stretched = [&](int32_t y) -> const int32_t* {
+    StretchedRow& row = held[y & 1];
+    if (row.y != y) Stretch<T>(call, strip, y, row);
+    return row.steps;
+  };
+  for (int32_t y = 0; y < call.output.size[1]; ++y) {
+    const Neighbours rows = Within(call.inputs[0], 1, call.inputs[1].at(0, y));
+    const int32_t* top = stretched(rows.first);
+    const int32_t* bottom = stretched(rows.second);
+    T* to = call.output.at<T>(strip.batch, y, strip.x) + strip.c;
+    ForEachVector(strip.pixels * strip.channels, [&](int32_t i, int count) {
+      const Ints steps = Interpolate(Load(top + i), Load(bottom + i), rows.fraction);
+      Store(to + i, rounder.Round(scales.Fine(steps)), count);
+    });
+  }
 }
 
 void Resize(const Call& call) {
-  WithTypeOf(call.output, [&]<typename T>(T) {
-    for (int32_t batch = 0; batch < call.output.size[0]; ++batch) {
-      for (int32_t y = 0; y < call.output.size[1]; ++y) ResizeRow<T>(call, batch, y);
+  const Tile& output = call.output;
+  const int32_t channels = Min(output.channels(), Strip::kMostElements);
+  const bool abuts = output.stride[2] == static_cast<uint32_t>(channels * output.element_bytes());
+  const int32_t pixels = abuts ? Strip::kMostElements / channels : 1;
+  for (int32_t batch = 0; batch < output.size[0]; ++batch) {
+    for (int32_t x = 0; x < output.size[2]; x += pixels) {
+      for (int32_t c = 0; c < output.channels(); c += channels) {
+        const Strip strip = {batch, x, Min(pixels, output.size[2] - x), c,
+                             Min(channels, output.channels() - c)};
+        WithTypeOf(output, [&]<typename T>(T) { ResizeStrip<T>(call, strip); });
+      }
     }
-  });
+  }
 }
 
 }  // namespace
