@@ -26,7 +26,7 @@ endfunction()
 
 set(hexagon_clang "")
 # QEMU's user mode runs only on Linux, which to CMake does not include Android.
-if(BATON_HEXAGON STREQUAL "ON" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(BATON_HEXAGON AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   baton_find_hexagon_clang(hexagon_clang)
 endif()
 if(BATON_HEXAGON AND NOT BATON_HEXAGON STREQUAL "AUTO" AND NOT hexagon_clang)

@@ -11,6 +11,7 @@ test_packages=(
   "${build_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev libonnx-testdata
   ocl-icd-libopencl1 pocl-opencl-icd oclgrind libclblast-dev
   libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
+  clang-19 lld-19 qemu-user
 )
 
 say() { echo "$*" >&2; }
