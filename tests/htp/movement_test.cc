@@ -70,10 +70,10 @@ TEST(HtpMovement, TransposesAnyRank) {
   });
 }
 
-TEST(HtpMovement, MovesAFewChannelsBetweenPlanesAndPixels) {
+TEST(HtpMovement, MovesChannelsBetweenPlanesAndPixels) {
   Random random(1);
   for (DataType type : {DataType::kInt8, DataType::kInt16}) {
-    for (int channels : {2, 3, 4, 5}) {
+    for (int channels : {2, 3, 4, 5, 16, 41}) {
       Sketch sketch(random, type);
       GraphBuilder& b = sketch.builder();
       const TensorId planes = sketch.Input({2, channels, 9, 37});
@@ -81,7 +81,8 @@ TEST(HtpMovement, MovesAFewChannelsBetweenPlanesAndPixels) {
       const TensorId back = b.Add(Op::kTranspose, {pixels, b.Indices({0, 3, 1, 2})});
       const TensorId one =
           b.Add(Op::kSlice, {pixels, b.Indices({0, 0, 0, 1}), b.Indices({-1, -1, -1, 1})});
-      CheckOnHtp(b.Build({pixels, back, one}), random, /*steps=*/0);
+      const TensorId turned = b.Add(Op::kTranspose, {planes, b.Indices({3, 2, 0, 1})});
+      CheckOnHtp(b.Build({pixels, back, one, turned}), random, /*steps=*/0);
     }
   }
 }

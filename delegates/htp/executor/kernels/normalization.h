@@ -8,7 +8,6 @@
 // with an entry for each channel: a Scale's multiplier, its shift, and an offset in fine steps.
 #pragma once
 
-#include "delegates/htp/executor/kernel.h"
 #include "delegates/htp/executor/wide.h"
 
 namespace baton::htp {
@@ -37,26 +36,5 @@ struct NormalizeParameters {
   int32_t is_centred;
   Rounding rounding;
 };
-
-// Whether the output has the input's size, and both are activations.
-BATON_HTP_INLINE bool MapsRows(const View& input, const View& output, const Rounding& rounding) {
-  return SameSize(input, output) && IsActivation(input.element) && Holds(output.element, rounding);
-}
-
-// Calls visit(input, output, channels) for each pixel, with pointers of their elements' types.
-template <typename Visit>
-BATON_HTP_INLINE void ForEachRow(const Call& call, Visit visit) {
-  const Tile input = call.inputs[0];
-  const Tile output = call.output;
-  const auto with = [&]<typename In, typename Out>(In /*from*/, Out /*to*/) {
-    ForEachPixel(output, [&](int32_t batch, int32_t y, int32_t x) {
-      visit(input.at<const In>(batch, y, x), output.at<Out>(batch, y, x), output.channels());
-    });
-  };
-  const auto from = [&](auto in) {
-    output.element == Element::kU8 ? with(in, uint8_t{}) : with(in, int16_t{});
-  };
-  input.element == Element::kU8 ? from(uint8_t{}) : from(int16_t{});
-}
 
 }  // namespace baton::htp

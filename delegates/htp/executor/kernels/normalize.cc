@@ -1,23 +1,16 @@
 #include "delegates/htp/executor/kernels/kernel_set.h"
+#include "delegates/htp/executor/kernels/lanes.h"
 #include "delegates/htp/executor/kernels/normalization.h"
-#include "delegates/htp/executor/vector.h"
 
 namespace baton::htp::BATON_HTP_ISA {
 namespace {
-
-// For lanes that may wrap, because they lie past the end of a row.
-using Residues [[gnu::vector_size(kLanes * 4)]] = uint32_t;
-
-Ints MultiplyAdd(Ints x, uint32_t factor, Ints addend) {
-  return reinterpret_cast<Ints>(reinterpret_cast<Residues>(x) * factor +
-                                reinterpret_cast<Residues>(addend));
-}
 
 bool CheckNormalize(const Command& command) {
   const View& input = command.inputs[0];
   const View& table = command.inputs[1];
   const auto parameters = command.parameters.as<NormalizeParameters>();
-  return MapsRows(input, command.output, parameters.rounding) &&
+  return SameSize(input, command.output) && IsActivation(input.element) &&
+         Holds(command.output.element, parameters.rounding) &&
          Holds(input.element, parameters.zero_point) && parameters.gain.is_sound() &&
          parameters.addend.is_sound() && parameters.floor.is_sound() &&
          (!table.present() || (table.element == Element::kS32 && table.size[2] == 3 &&
@@ -52,14 +45,14 @@ void NormalizeRow(const In* from, Out* to, int32_t count, const Tile& table,
   }
   const Scales scales(ScaleOf(parameters.gain * ReciprocalRoot(square)));
   const Rounder rounder(parameters.rounding);
-  for (int32_t i = 0; i < count; i += kLanes) {
-    Ints fine = scales.Fine(MultiplyAdd(Load(from + i), factor, Splat(-centre)));
+  ForEachVector(count, [&](int32_t first, int32_t lanes) {
+    Ints fine = scales.Fine(Signed(Wrapping(Load(from + first)) * factor - centre));
     if (table.present()) {
-      const auto row = [&](int32_t x) { return Load(table.at<int32_t>(0, 0, x) + i); };
-      fine = MultiplyAdd(Scales(row(0), row(1)).Fine(fine), 1, row(2));
+      const auto row = [&](int32_t x) { return Load(table.at<int32_t>(0, 0, x) + first); };
+      fine = Signed(Wrapping(Scales(row(0), row(1)).Fine(fine)) + Wrapping(row(2)));
     }
-    Store(to + i, rounder.Round(fine), Min(kLanes, count - i));
-  }
+    Store(to + first, rounder.Round(fine), lanes);
+  });
 }
 
 void Normalize(const Call& call) {

@@ -65,6 +65,12 @@ struct Nest {
     }
   }
 
+  void Exchange(int a, int b) {
+    const Loop held = loops[a];
+    loops[a] = loops[b];
+    loops[b] = held;
+  }
+
   // Calls visit(to, from) for each turn of the outermost two loops.
   template <typename Visit>
   void ForEachPlane(Visit visit) const {
@@ -86,7 +92,7 @@ struct Nest {
   }
 };
 
-// With their steps known, compilers turn the loops of these two into shuffles of vectors.
+// With their steps known, compilers turn the loops of what follows into shuffles of vectors.
 
 // Takes every kStep-th run of kBytes, as from pixels to one of their channels.
 template <int kBytes, int kStep>
@@ -119,12 +125,63 @@ bool Interleave(const Nest& nest) {
   return true;
 }
 
+constexpr int32_t kSide = 16;
+
+// Interleaving the halves of a square rotates the bits of each run's index by one. Four such turns
+// exchange the bits of its row with those of its column.
 template <int kBytes>
-bool Shuffle(const Nest& nest) {
-  return nest.loops[0].turns == kBytes &&
-         (Interleave<kBytes, 2>(nest) || Interleave<kBytes, 3>(nest) ||
-          Interleave<kBytes, 4>(nest) || Pick<kBytes, 0>(nest) || Pick<kBytes, 2>(nest) ||
-          Pick<kBytes, 3>(nest) || Pick<kBytes, 4>(nest));
+void TransposeSquare(uint8_t* to, ptrdiff_t to_stride, const uint8_t* from, ptrdiff_t from_stride) {
+  constexpr int kHalf = kSide * kSide / 2;
+  struct Run {
+    uint8_t bytes[kBytes];
+  };
+  Run squares[2][2 * kHalf];
+  for (int i = 0; i < kSide; ++i) {
+    __builtin_memcpy(squares[0] + i * kSide, from + i * from_stride, kSide * kBytes);
+  }
+  for (int turn = 0; turn < 4; ++turn) {
+    const Run* __restrict before = squares[turn % 2];
+    Run* __restrict after = squares[1 - turn % 2];
+    for (int i = 0; i < kHalf; ++i) {
+      __builtin_memcpy(after + 2 * i, before + i, kBytes);
+      __builtin_memcpy(after + 2 * i + 1, before + kHalf + i, kBytes);
+    }
+  }
+  for (int i = 0; i < kSide; ++i) {
+    __builtin_memcpy(to + i * to_stride, squares[0] + i * kSide, kSide * kBytes);
+  }
+}
+
+// Turns rows of the input into columns. The last squares overlap the ones before them.
+template <int kBytes>
+bool Transpose(const Nest& nest) {
+  const Loop rows = nest.loops[1];
+  const Loop columns = nest.loops[2];
+  if (rows.to != kBytes || columns.from != kBytes) return false;
+  if (rows.turns < kSide || columns.turns < kSide) return false;
+  nest.ForEachPlane([=](uint8_t* to, const uint8_t* from) {
+    for (int32_t i = 0; i < columns.turns; i += kSide) {
+      const int32_t column = Min(i, columns.turns - kSide);
+      for (int32_t k = 0; k < rows.turns; k += kSide) {
+        const int32_t row = Min(k, rows.turns - kSide);
+        TransposeSquare<kBytes>(to + (column * columns.to + row * kBytes), columns.to,
+                                from + (row * rows.from + column * kBytes), rows.from);
+      }
+    }
+  });
+  return true;
+}
+
+template <int kBytes>
+bool Shuffle(Nest nest) {
+  if (nest.loops[0].turns != kBytes) return false;
+  // The loop that runs along the input's rows comes next to the one along the output's.
+  for (int outer = 3; outer <= kRank; ++outer) {
+    if (nest.loops[outer].from == kBytes) nest.Exchange(2, outer);
+  }
+  return Interleave<kBytes, 2>(nest) || Interleave<kBytes, 3>(nest) ||
+         Interleave<kBytes, 4>(nest) || Pick<kBytes, 0>(nest) || Pick<kBytes, 2>(nest) ||
+         Pick<kBytes, 3>(nest) || Pick<kBytes, 4>(nest) || Transpose<kBytes>(nest);
 }
 
 void Rearrange(const Call& call) {
@@ -132,10 +189,7 @@ void Rearrange(const Call& call) {
   if (Shuffle<1>(nest) || Shuffle<2>(nest)) return;
   // A loop of a few turns is better outside a longer one.
   constexpr int32_t kFewTurns = 8;
-  if (const Loop inner = nest.loops[1]; inner.turns < Min(kFewTurns, nest.loops[2].turns)) {
-    nest.loops[1] = nest.loops[2];
-    nest.loops[2] = inner;
-  }
+  if (nest.loops[1].turns < Min(kFewTurns, nest.loops[2].turns)) nest.Exchange(1, 2);
   WithRunCopier(nest.loops[0].turns, [&](auto copy) {
     nest.ForEachLine([copy, line = nest.loops[1]](uint8_t* to, const uint8_t* from) {
       for (ptrdiff_t i = 0; i < line.turns; ++i) copy(to + i * line.to, from + i * line.from);

@@ -1,6 +1,6 @@
 #include "delegates/htp/executor/kernels/kernel_set.h"
+#include "delegates/htp/executor/kernels/lanes.h"
 #include "delegates/htp/executor/kernels/reduction.h"
-#include "delegates/htp/executor/vector.h"
 
 namespace baton::htp::BATON_HTP_ISA {
 namespace {
@@ -43,22 +43,20 @@ class Reducer {
       : input_(call.inputs[0]),
         output_(call.output),
         parameters_(call.parameters.as<ReduceParameters>()),
-        window_(input_.size[2] / output_.size[2]) {}
+        window_(input_.size[2] / output_.size[2]),
+        scales_(parameters_.scale),
+        rounder_(output_.element == Element::kS64 ? Rounding{} : parameters_.rounding) {}
 
   void Run() const {
     if (input_.element == Element::kS64) return FoldTotals();
-    if (input_.element == Element::kU8) return FoldElements<uint8_t>();
-    FoldElements<int16_t>();
+    WithTypeOf(input_, [this]<typename T>(T /*zero*/) {
+      if (parameters_.fold == Fold::kSum) return FoldElements<T, Fold::kSum>();
+      if (parameters_.fold == Fold::kMax) return FoldElements<T, Fold::kMax>();
+      FoldElements<T, Fold::kArgMax>();
+    });
   }
 
  private:
-  template <typename T>
-  void FoldElements() const {
-    if (parameters_.fold == Fold::kSum) return FoldElements<T, Fold::kSum>();
-    if (parameters_.fold == Fold::kMax) return FoldElements<T, Fold::kMax>();
-    FoldElements<T, Fold::kArgMax>();
-  }
-
   template <typename T, Fold kFold>
   void FoldElements() const {
     const ptrdiff_t stride = input_.stride[2] / sizeof(T);
@@ -73,12 +71,12 @@ class Reducer {
         for (int32_t i = 0; i < window_; ++i) row.Add(from[i], i);
         return finish(0, row.total);
       }
-      for (int32_t first = 0; first < output_.channels(); first += kLanes) {
+      ForEachVector(output_.channels(), [&](int32_t first, int32_t lanes) {
         Folder<kFold, Ints> columns = {parameters_.flip};
         for (int32_t i = 0; i < window_; ++i) columns.Add(Load(from + i * stride + first), i);
-        const int32_t count = Min(kLanes, output_.channels() - first);
-        for (int32_t lane = 0; lane < count; ++lane) finish(first + lane, columns.total[lane]);
-      }
+        if (output_.element != Element::kS64) return WriteLanes(to, first, columns.total, lanes);
+        for (int32_t lane = 0; lane < lanes; ++lane) finish(first + lane, columns.total[lane]);
+      });
     });
   }
 
@@ -110,17 +108,26 @@ class Reducer {
     }
     const int64_t steps = static_cast<uint64_t>(total ^ parameters_.flip) - parameters_.zero;
     const int32_t element = Round(Fine(steps, parameters_.scale), parameters_.rounding);
-    if (output_.element == Element::kU8) {
-      pixel[channel] = element;
-    } else {
-      reinterpret_cast<int16_t*>(pixel)[channel] = element;
-    }
+    WithTypeOf(output_,
+               [&]<typename T>(T /*zero*/) { reinterpret_cast<T*>(pixel)[channel] = element; });
+  }
+
+  // The same for elements, when one window is the whole axis. Its steps then fit in a lane.
+  void WriteLanes(uint8_t* pixel, int32_t first, Ints totals, int32_t lanes) const {
+    const Ints steps =
+        Signed(Wrapping(totals ^ parameters_.flip) - static_cast<uint32_t>(parameters_.zero));
+    const Ints elements = rounder_.Round(scales_.Fine(steps));
+    WithTypeOf(output_, [&]<typename T>(T /*zero*/) {
+      Store(reinterpret_cast<T*>(pixel) + first, elements, lanes);
+    });
   }
 
   const Tile input_;
   const Tile output_;
   const ReduceParameters parameters_;
   const int32_t window_;
+  const Scales scales_;
+  const Rounder rounder_;
 };
 
 void Reduce(const Call& call) { Reducer(call).Run(); }

@@ -18,7 +18,7 @@ struct ShortRun {
 // Calls `body` with a function (to, from) that copies `bytes`, which is positive. A call to the
 // library would cost more than a short run does.
 template <typename Body>
-void WithRunCopier(int32_t bytes, Body body) {
+BATON_HTP_INLINE void WithRunCopier(int32_t bytes, Body body) {
   if (bytes == 1) return body([](uint8_t* to, const uint8_t* from) { *to = *from; });
   if (bytes <= 4) return body(ShortRun<2>{bytes});
   if (bytes <= 8) return body(ShortRun<4>{bytes});

@@ -1,4 +1,5 @@
 #include "delegates/htp/executor/kernels/kernel_set.h"
+#include "delegates/htp/executor/kernels/lanes.h"
 #include "delegates/htp/executor/kernels/normalization.h"
 
 namespace baton::htp::BATON_HTP_ISA {
@@ -8,7 +9,8 @@ bool CheckSoftmax(const Command& command) {
   const View& input = command.inputs[0];
   const View& table = command.inputs[1];
   const auto parameters = command.parameters.as<SoftmaxParameters>();
-  return MapsRows(input, command.output, parameters.rounding) && table.element == Element::kS64 &&
+  return SameSize(input, command.output) && IsActivation(input.element) &&
+         Holds(command.output.element, parameters.rounding) && table.element == Element::kS64 &&
          table.channels() == kExponentials * input.element_bytes() && parameters.steps.is_sound() &&
          (parameters.flip == 0 || parameters.flip == -1);
 }
@@ -23,37 +25,59 @@ uint64_t Exponential(const uint64_t* table, uint32_t distance) {
   return ((near >> kHalf) * far + (near % (1 << kHalf) * far >> kHalf)) >> kHalf;
 }
 
-template <typename In, typename Out>
-void SoftmaxRow(const In* from, Out* to, int32_t count, const uint64_t* table,
-                const SoftmaxParameters parameters) {
-  int32_t peak = INT32_MIN;
-  for (int32_t i = 0; i < count; ++i) peak = Max(peak, from[i] ^ parameters.flip);
-  const auto distance = [&](int32_t i) { return peak - (from[i] ^ parameters.flip); };
-  uint64_t sum = 0;
-  for (int32_t i = 0; i < count; ++i) sum += Exponential<In>(table, distance(i));
-  sum = Max(sum, uint64_t{1} << kExponentialBits);  // As it is with any real table.
+class Softmaxer {
+ public:
+  explicit Softmaxer(const Call& call)
+      : parameters_(call.parameters.as<SoftmaxParameters>()),
+        table_(call.inputs[1].at<uint64_t>()),
+        rate_(parameters_.rate),
+        rounder_(parameters_.rounding) {}
 
-  if (parameters.is_logarithm == 0) {
-    const Scale share = ScaleOf(parameters.steps / Wide::Of(sum));
-    for (int32_t i = 0; i < count; ++i) {
-      to[i] = Round(Fine(Exponential<In>(table, distance(i)), share), parameters.rounding);
+  template <typename In, typename Out>
+  void Row(const In* from, Out* to, int32_t count) {
+    const int32_t flip = parameters_.flip;
+    int32_t peak = INT32_MIN;
+    for (int32_t i = 0; i < count; ++i) peak = Max(peak, from[i] ^ flip);
+    const auto exponential = [=, table = table_](int32_t i) {
+      return Exponential<In>(table, peak - (from[i] ^ flip));
+    };
+    uint64_t sum = 0;
+    for (int32_t i = 0; i < count; ++i) sum += exponential(i);
+    sum = Max(sum, uint64_t{1} << kExponentialBits);  // As it is with any real table.
+
+    if (parameters_.is_logarithm != 0) {
+      const uint32_t at_peak = -Fine(Log2(Wide::Of(sum, -kExponentialBits)),
+                                     ScaleOf(parameters_.steps * Wide::Of(1, -kLogBits)));
+      return ForEachVector(count, [&](int32_t first, int32_t lanes) {
+        const Ints below = rate_.Fine(peak - (Load(from + first) ^ flip));
+        Store(to + first, rounder_.Round(Signed(at_peak - Wrapping(below))), lanes);
+      });
     }
-    return;
+    const Scales share(ScaleOf(parameters_.steps / Wide::Of(sum, -kDroppedBits)));
+    ForEachVector<kBatch>(count, [&](int32_t start, int32_t size) {
+      for (int32_t i = 0; i < size; ++i) batch_[i] = exponential(start + i) >> kDroppedBits;
+      ForEachVector(size, [&](int32_t first, int32_t lanes) {
+        Store(to + start + first, rounder_.Round(share.Fine(Load(batch_ + first))), lanes);
+      });
+    });
   }
-  const int64_t at_peak = -int64_t{Fine(Log2(Wide::Of(sum, -kExponentialBits)),
-                                        ScaleOf(parameters.steps * Wide::Of(1, -kLogBits)))};
-  for (int32_t i = 0; i < count; ++i) {
-    to[i] = Round(static_cast<int32_t>(at_peak - Fine(distance(i), parameters.rate)),
-                  parameters.rounding);
-  }
-}
+
+ private:
+  // Exponentials are looked up a batch at a time, and cut to fit in lanes.
+  static constexpr int32_t kBatch = 256;
+  static constexpr int kDroppedBits = kExponentialBits - 30;
+
+  const SoftmaxParameters parameters_;
+  const uint64_t* table_;
+  const Scales rate_;
+  const Rounder rounder_;
+  int32_t batch_[kBatch + kLanes] = {};  // Or GCC warns of a last load that never happens.
+};
 
 void Softmax(const Call& call) {
-  const auto parameters = call.parameters.as<SoftmaxParameters>();
-  const uint64_t* table = call.inputs[1].at<uint64_t>();
-  ForEachRow(call, [&](const auto* from, auto* to, int32_t count) {
-    SoftmaxRow(from, to, count, table, parameters);
-  });
+  Softmaxer softmaxer(call);
+  ForEachRow(call,
+             [&](const auto* from, auto* to, int32_t count) { softmaxer.Row(from, to, count); });
 }
 
 }  // namespace
