@@ -8,6 +8,7 @@ namespace baton::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
@@ -145,12 +146,15 @@ TEST(HtpElementwise, LargeTermsThatCancelLeaveTheirDifference) {
   }
 }
 
-TEST(HtpElementwise, DivisionByZeroSaturates) {
-  Random random(1);
+TEST(HtpElementwise, DivisionRoundsTiesToEvenAndSaturatesAtZero) {
   GraphBuilder builder;
-  const TensorId a = builder.Input({2000, 1}, Int8(0.1F, 3));
-  const TensorId b = builder.Constant<int8_t>({2}, {-5, -5}, {{0.1F}, {-5}});
-  CheckOnHtp(builder.Build({builder.Add(Op::kDiv, {a, b}, {}, Int8(0.1F))}), random, 0);
+  const TensorId a = builder.Input({7}, Int8(1));
+  const TensorId b = builder.Constant<int8_t>({7}, {6, 6, -3, 7, 0, 0, 0}, {{1}, {0}});
+  const Graph graph = builder.Build({builder.Add(Op::kDiv, {a, b})});
+  ASSERT_OK_AND_ASSIGN(Interpreter htp, MakeInterpreter(graph, {{*HtpDelegate()}, 1, false}));
+  SetInput<int8_t>(htp, 0, {15, 21, 100, -128, 1, -1, 0});
+  ASSERT_THAT(htp.Invoke(), IsOk());
+  EXPECT_THAT(GetOutput<int8_t>(htp), ElementsAre(2, 4, -33, -18, 127, -128, -128));
 }
 
 TEST(HtpElementwise, AConstantMayHaveAScaleOfZero) {

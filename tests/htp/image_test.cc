@@ -6,6 +6,7 @@ namespace baton::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
@@ -26,6 +27,17 @@ TEST(HtpImage, PaddingAndBordersTakeNoPartInAPool) {
     const bool is_exact = op == Op::kMaxPool2D && sketch.type() != DataType::kInt16;
     CheckOnHtp(sketch.Build({y}), random, is_exact ? 0 : 1);
   });
+}
+
+TEST(HtpImage, AnAverageOnTheEdgeHasFewerTerms) {
+  GraphBuilder builder;
+  const TensorId x = builder.Input({1, 1, 4, 1}, Uint8(1, 10));
+  const Graph graph =
+      builder.Build({builder.Add(Op::kAveragePool2D, {x}, PoolAttributes{Padding::kSame, {3, 3}})});
+  ASSERT_OK_AND_ASSIGN(Interpreter htp, MakeInterpreter(graph, {{*HtpDelegate()}, 1, false}));
+  SetInput<uint8_t>(htp, 0, {20, 40, 90, 0});
+  ASSERT_THAT(htp.Invoke(), IsOk());
+  EXPECT_THAT(GetOutput<uint8_t>(htp), ElementsAre(30, 50, 43, 45));
 }
 
 TEST(HtpImage, APadBeforeAPoolDoesTakePart) {
