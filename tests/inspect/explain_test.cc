@@ -74,6 +74,17 @@ TEST_F(Explaining, GivesASplitNodeTheLeastPreferredOfItsBackends) {
   EXPECT_THAT(Explain(*interpreter).subgraphs, IsEmpty());
 }
 
+TEST_F(Explaining, GivesASplitNodeTheRefusalOfThePartThatComputes) {
+  GraphBuilder body;
+  const TensorId real = body.Add(Op::kDequantize, {body.Input({2}, Int8(0.1F))}, {}, {});
+  const TensorId sum = body.Add(Op::kAdd, {real, body.Variable({2})});
+  GraphBuilder b;
+  const TensorId x = b.Input({2}, Int8(0.1F));
+  const TensorId y = b.Add(Op::kStablehloComposite, {x}, CallAttributes{{1}}, {});
+  Load({b.Build({y}), body.Build({sum})}, {Mock({.accepts = Among({})})});
+  EXPECT_THAT(entry().nodes[0].refusals, ElementsAre(FieldsAre("mock", HasSubstr("state"))));
+}
+
 TEST_F(Explaining, CountsArithmeticAtThePresentShapes) {
   GraphBuilder b;
   const TensorId weights = b.Constant({3, 4}, std::vector<float>(12));

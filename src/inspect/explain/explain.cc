@@ -116,7 +116,10 @@ class Explainer {
         }
       }
       if (result_.prepared && !parts[index].empty()) {
-        const auto rank = [this](const Node* part) { return RankOf(*part); };
+        // Of equals, the part that computes says more about the node than a conversion does.
+        const auto rank = [this](const Node* part) {
+          return std::pair(RankOf(*part), part->op != Op::kQuantize && part->op != Op::kDequantize);
+        };
         PlaceLike(*std::ranges::max(parts[index], {}, rank), node);
       }
       result_.nodes.push_back(std::move(node));
