@@ -169,6 +169,19 @@ TEST(HtpCompiler, FoldsPadsAndConcatenationsIntoTheirNeighbours) {
   CheckOnHtp(graph, random);
 }
 
+TEST(HtpCompiler, GathersScatteredRowsWithoutATileForEach) {
+  constexpr int kRows = 20'000;
+  Random random(3);
+  Sketch sketch(random, DataType::kInt8);
+  GraphBuilder& b = sketch.builder();
+  std::vector<int32_t> picks(kRows / 2);
+  for (int32_t& pick : picks) pick = random.Int(0, kRows - 1);
+  const Graph graph =
+      sketch.Build({b.Add(Op::kGather, {sketch.Input({kRows, 16}), b.Indices(picks)})});
+  EXPECT_LT(Compiled(graph, {.vtcm_bytes = 256 << 10}).commands.size(), picks.size() / 10);
+  CheckOnHtp(graph, random, 0);
+}
+
 TEST(HtpCompiler, GivesTheSameBytesForAnyVtcmLevelAndLegalOrder) {
   ForEachSeed(20, [](Random& random) {
     Sketch sketch(random, AnyQuantizedType(random));

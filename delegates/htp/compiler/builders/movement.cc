@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -126,6 +128,59 @@ Value Select(Builder& builder, const Value& value, const Shape& shape, const Sha
   });
 }
 
+Value GatherAtOnce(Builder& builder, const Value& value, const Shape& shape,
+                   const std::vector<std::vector<int32_t>>& indices) {
+  return AlongEachAxis(value, shape, 1, [&](const Value& from, const AxisMap& map) {
+    std::vector<Read> reads(kRank);
+    reads[0].value = from;
+    Dims size = from.shape;
+    for (int i = 1; i < kRank; ++i) {
+      if (map[i] == kUntouched || indices[map[i]].empty()) continue;
+      const std::vector<int32_t>& picks = indices[map[i]];
+      auto spans = std::make_shared<std::vector<Range>>();
+      for (int64_t index : picks) spans->push_back({index, index + 1});
+      reads[0].axes[i].spans = std::move(spans);
+      size[i] = std::ssize(picks);
+      reads[i] = Read::Whole(builder.Table({1, 1, 1, size[i]}, picks));
+      reads[i].axes[kChannels] = Access::Along(i);
+    }
+    if (reads[0].axes == kSamePosition) return from;
+    return builder.Add(
+        {Opcode::kGather, {}, std::move(reads), builder.Temporary(builder.element(from), size)});
+  });
+}
+
+// Lists of picks that amount to `picks` when they are made in turn. A tile fetches all the rows
+// between those that it picks, so a list that leaps about a large value would fetch it again and
+// again. Such a list becomes three: one picks within chunks of the value, one moves runs to their
+// chunks of the result, and one orders each of those.
+std::vector<std::vector<int32_t>> LocalPasses(const std::vector<int32_t>& picks, int64_t rows,
+                                              int64_t row_bytes) {
+  constexpr int64_t kChunkBytes = 32 << 10;
+  constexpr int64_t kFewCrossings = 16;
+  const int64_t chunk = kChunkBytes / row_bytes;
+  int64_t travel = 0;
+  for (size_t i = 1; i < picks.size(); ++i) travel += std::abs(picks[i] - picks[i - 1]);
+  if (chunk < 2 || rows <= 2 * chunk || travel <= kFewCrossings * rows) return {picks};
+
+  // Each lists the result's positions in the order in which a pass leaves them.
+  std::vector<int32_t> last(picks.size());
+  std::iota(last.begin(), last.end(), 0);
+  std::vector<int32_t> first = last;
+  std::ranges::stable_sort(first, {}, [&](int32_t at) { return picks[at] / chunk; });
+  std::vector<int32_t> second = first;
+  std::ranges::stable_sort(second, {}, [&](int32_t at) { return at / chunk; });
+
+  std::vector<std::vector<int32_t>> passes;
+  std::vector<int32_t> where = picks;  // By position in the result.
+  for (const std::vector<int32_t>* order : {&first, &second, &last}) {
+    std::vector<int32_t>& pass = passes.emplace_back();
+    for (int32_t at : *order)
+      pass.push_back(std::exchange(where[at], static_cast<int32_t>(pass.size())));
+  }
+  return passes;
+}
+
 }  // namespace
 
 Value Transpose(Builder& builder, const Value& value, const Shape& shape, const Shape& axes) {
@@ -153,24 +208,21 @@ Value Pad(Builder& builder, const Value& value, const Shape& shape, const Shape&
 
 Value Gather(Builder& builder, const Value& value, const Shape& shape,
              const std::vector<std::vector<int32_t>>& indices) {
-  return AlongEachAxis(value, shape, 1, [&](const Value& from, const AxisMap& map) {
-    std::vector<Read> reads(kRank);
-    reads[0].value = from;
-    Dims size = from.shape;
-    for (int i = 1; i < kRank; ++i) {
-      if (map[i] == kUntouched || indices[map[i]].empty()) continue;
-      const std::vector<int32_t>& picks = indices[map[i]];
-      auto spans = std::make_shared<std::vector<Range>>();
-      for (int64_t index : picks) spans->push_back({index, index + 1});
-      reads[0].axes[i].spans = std::move(spans);
-      size[i] = std::ssize(picks);
-      reads[i] = Read::Whole(builder.Table({1, 1, 1, size[i]}, picks));
-      reads[i].axes[kChannels] = Access::Along(i);
-    }
-    if (reads[0].axes == kSamePosition) return from;
-    return builder.Add(
-        {Opcode::kGather, {}, std::move(reads), builder.Temporary(builder.element(from), size)});
-  });
+  const auto lists = [](const std::vector<int32_t>& picks) { return !picks.empty(); };
+  if (std::ranges::count_if(indices, lists) != 1)
+    return GatherAtOnce(builder, value, shape, indices);
+  const auto axis = static_cast<int>(std::ranges::find_if(indices, lists) - indices.begin());
+  const int64_t row_bytes =
+      shape.Product(axis + 1, shape.rank()) * static_cast<int64_t>(builder.element(value));
+  Value result = value;
+  Shape from = shape;
+  std::vector<std::vector<int32_t>> pass(indices.size());
+  for (std::vector<int32_t>& picks : LocalPasses(indices[axis], shape[axis], row_bytes)) {
+    pass[axis] = std::move(picks);
+    result = GatherAtOnce(builder, result, from, pass);
+    from[axis] = std::ssize(pass[axis]);
+  }
+  return result;
 }
 
 }  // namespace baton::htp
