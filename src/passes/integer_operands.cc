@@ -36,13 +36,17 @@ Value Rescaled(const Value& real) {
 }
 
 // Bytes as another type that holds the same numbers.
-Value InType(const Value& stored, DataType type) {
+Value InType(const Value& stored, DataType type, bool fills_type = false) {
   if (stored.type() == type) return stored;
   if (!kByteTypes.contains(stored.type())) return {};
   ir::Builder& b = stored.builder();
   Quantization table = stored.info().quantization;
-  if (type == DataType::kInt16)
+  if (type == DataType::kInt16) {
+    // A byte is at most 255 steps from its zero point.
+    if (const float fine = table.scale() / 128; fills_type && std::isnormal(fine))
+      table.scales = {fine};
     return b.Emit(Op::kQuantize, {stored}, {}, {type, {table.scales, {0}}});
+  }
   for (int32_t& zero_point : table.zero_points) zero_point += type == DataType::kUint8 ? 128 : -128;
   if (!stored.is_constant()) return b.Emit(Op::kQuantize, {stored}, {}, {type, table});
   const Value flipped = Combine(Op::kBitwiseXor, Relabel(stored, {}), 0x80);
@@ -59,10 +63,10 @@ Value AsOneStep(const Value& real, double number, DataType type) {
 
 }  // namespace
 
-Value IntegerActivations(const Value& real, DataType type) {
+Value IntegerActivations(const Value& real, DataType type, bool fills_type) {
   const Value stored = Stored(real) ? Stored(real) : Rescaled(real);
   if (stored && !stored.info().quantization.per_channel()) {
-    if (const Value typed = InType(stored, type)) return typed;
+    if (const Value typed = InType(stored, type, fills_type)) return typed;
   }
   const std::optional<double> number = real.Scalar();
   return number ? AsOneStep(real, *number, type) : Value();

@@ -39,13 +39,17 @@ bool JoinsFloats(const Value& y) {
 
 // Past the nodes that pick, and those that pad with real zeros.
 Value PushDequantize(const Value& y, Rewriter& rewriter) {
-  if (!y.made_by(Op::kPad) && !OnlyPicks(y)) return {};
+  const bool dilates = y.made_by(Op::kDilate) && y.operand(2).Scalar() == 0;
+  const bool pads = dilates || y.made_by(Op::kPad);
+  if (!pads && !OnlyPicks(y)) return {};
   const Value x = y.operand(0);
   const bool strips = x.made_by(Op::kBitcast) && x.operand(0).type() == x.type() &&
-                      x.info().quantization.empty() && !y.made_by(Op::kPad);
+                      x.info().quantization.empty() && !pads;
   if ((!x.made_by(Op::kDequantize) && !strips) || !HasOneScale(x.operand(0))) return {};
   const Encoding encoding = Encoding::Of(x.operand(0));
-  const Value moved = rewriter.Redo(y, OperandsWith(y, x.operand(0)), encoding);
+  std::vector<Value> inputs = OperandsWith(y, x.operand(0));
+  if (dilates) inputs[2] = y.builder().Emit(Op::kQuantize, {inputs[2]}, {}, encoding);
+  const Value moved = rewriter.Redo(y, inputs, encoding);
   return strips ? Relabel(moved, {}) : Dequantize(moved, encoding.quantization);
 }
 
@@ -168,7 +172,7 @@ class Fusion {
     std::vector<Value> inputs = OperandsOf(real);
     const int activations = CountActivations(node);
     for (int i = 0; i < activations; ++i) {
-      inputs[i] = IntegerActivations(inputs[i], encoding_.type);
+      inputs[i] = IntegerActivations(inputs[i], encoding_.type, /*fills_type=*/activations > 1);
       if (!inputs[i]) return {};
     }
     std::optional<int> axis = OutputAxisOfWeights(node.op);

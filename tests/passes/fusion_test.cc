@@ -6,12 +6,14 @@
 
 #include "graph/ops/image.h"
 #include "import/idioms/quantizing.h"
+#include "import/idioms/windows.h"
 #include "tests/passes/traced_fixture.h"
 
 namespace baton::test {
 namespace {
 
 using ir::Value;
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::Not;
@@ -141,6 +143,18 @@ TEST(QuantizeGroups, WidenInt4WeightsForUnsignedActivations) {
     return Rounded(y, DataType::kUint8, 120);
   };
   EXPECT_THAT(OpsLeftOf(layer, 1.01 * kStep), ElementsAre(kQuantize, kConv2D, kDequantize));
+}
+
+TEST(QuantizeGroups, TakeInAGroupedTransposedConvolution) {
+  const auto layer = [](Traced& t, Value x) {
+    const Value steps = Cast(t.Reals({5, 1, 2, 3}, -99, 99), DataType::kInt8);
+    const Value image = MoveAxis(Rounded(x, DataType::kInt8, 3), -1, 1);
+    const Value y = ir::ConvolveTransposed(image, Dequantize(steps, {{0.01F}, {0}}), {},
+                                           {.strides = {2, 2}}, 5, {});
+    return Rounded(MoveAxis(y, 1, -1), DataType::kInt8, 3);
+  };
+  EXPECT_THAT(OpsLeftOf(layer, 1.01 * kStep),
+              AllOf(Contains(kDepthwiseConv2D), Contains(kDequantize).Times(1)));
 }
 
 TEST(QuantizeGroups, RunUint16AsInt16) {

@@ -8,6 +8,7 @@
 #include "builder/arithmetic.h"
 #include "builder/lists.h"
 #include "builder/movement.h"
+#include "builder/quantization.h"
 #include "graph/ops/convolution_nd.h"
 #include "import/idioms/sliding.h"
 #include "import/idioms/windows.h"
@@ -141,6 +142,16 @@ Value SpreadTaps(const Sliding& sliding, Value filter, Value bias, const KeptPar
                   {-kept.start, b.Indices(Shape::Filled(sliding.axes(), 0))});
 }
 
+// With its taps in reverse order. Quantized weights stay behind their DEQUANTIZE.
+Value Flipped(Value filter) {
+  const Value axes = Cast(Iota(Dim(Dims(filter, 2), 0)) + 2, DataType::kInt32);
+  const auto flip = [&](Value x) { return filter.builder().Emit(Op::kReverseV2, {x, axes}); };
+  if (!filter.is_constant() || !filter.made_by(Op::kDequantize)) return flip(filter);
+  const Quantization& table = filter.operand(0).info().quantization;
+  if (table.block_size != 0 || (table.per_channel() && table.axis != 0)) return flip(filter);
+  return Dequantize(flip(Relabel(filter.operand(0), {})), table);
+}
+
 // The IR's transposed convolutions have no groups. A plain one does the same, with the filter
 // flipped and zeros between the pixels.
 Value SpreadPixels(const Sliding& sliding, Value filter, Value bias, int64_t groups,
@@ -150,15 +161,13 @@ Value SpreadPixels(const Sliding& sliding, Value filter, Value bias, int64_t gro
   const Value depth = Dim(filter, 0) / groups;
   const Value grouped = Reshape(filter, {groups, depth, Dim(filter, 1), taps});
   const Value swapped = Reshape(MoveAxis(grouped, 1, 2), {Dim(filter, 1) * groups, depth, taps});
-  const Value flipped =
-      b.Emit(Op::kReverseV2, {swapped, Cast(Iota(Dim(taps, 0)) + 2, DataType::kInt32)});
 
   const Value spread = b.Emit(Op::kDilate, {sliding.image(), List(b, {1, sliding.strides(), 1}),
                                             Term(0).Lift(b, filter.type())});
   const Value padded = PadImage(spread, {sliding.extents() - 1 - kept.start,
                                          kept.start + kept.excess + sliding.strides() - 1});
   const Windows windows = {Shape::Filled(sliding.axes(), 1), sliding.windows().dilations};
-  return ConvolveImage(padded, flipped, bias, Padding::kValid, windows, groups);
+  return ConvolveImage(padded, Flipped(swapped), bias, Padding::kValid, windows, groups);
 }
 
 }  // namespace
