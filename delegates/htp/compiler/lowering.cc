@@ -12,20 +12,27 @@ namespace {
 // Several must fit in the executor's DDR together.
 constexpr int64_t kMostArrayBytes = kMostBytes / 4;
 
+std::string_view RemedyFor(const TensorView& tensor) {
+  if (tensor.type() == DataType::kFloat32) {
+    return "quantize the node's inputs and outputs, as `baton quantize` does in a float model";
+  }
+  return kIndexTypes.contains(tensor.type())
+             ? "a bias or a shape must be a constant; leave other integers to the CPU"
+             : "leave the node to the CPU";
+}
+
 Status CheckOperand(const TensorView& tensor, std::string_view role, int i, TypeSet others) {
   if (tensor.elements() == 0) {
     return Unimplemented(role, i, " is empty; htp needs at least one element in each tensor");
   }
   if (tensor.is_constant() || others.contains(tensor.type())) return {};
   if (!kQuantizedTypes.contains(tensor.type())) {
-    const bool is_float = tensor.type() == DataType::kFloat32;
-    return Unimplemented(role, i, " is ", tensor.type(), "; htp takes int8, uint8 or int16",
-                         is_float ? " (quantize the model, as `baton quantize` does)" : "");
+    return Unimplemented(role, i, " is ", tensor.type(), "; htp takes int8, uint8 or int16 (",
+                         RemedyFor(tensor), ")");
   }
   if (tensor.quantization().per_channel()) {
-    return Unimplemented(role, i,
-                         " has a scale for each channel; htp takes one scale for each "
-                         "activation (quantize activations per tensor)");
+    return Unimplemented(role, i, " has a scale for each channel; htp takes that only in a ",
+                         "constant (quantize activations per tensor, and fold weights)");
   }
   return {};
 }
@@ -50,7 +57,10 @@ Status LowerNode(Builder& builder, int index, const Options& options) {
   builder.Begin(index);
   const Operands node = builder.node();
   const Lowering* lowering = FindLowering(node.op());
-  if (lowering == nullptr) return Unimplemented("htp has no kernel for ", Name(node.op()));
+  if (lowering == nullptr) {
+    return Unimplemented("htp has no kernel for ", Name(node.op()),
+                         " (leave it to the CPU, or use operators that `baton ops` lists for htp)");
+  }
   for (int i = 0; i < node.input_count(); ++i) {
     if (!node.has_input(i) ||
         (node.input(i).is_constant() && i > 0 && kIndexTypes.contains(node.input(i).type()))) {
