@@ -155,51 +155,75 @@ bool IsSquareOf(const Value& y, const Value& x) {
   return Same(base, x) || (Is(Op::kAbs, base) && Same(base.operand(0), x));
 }
 
-// The one axis that `y` is reduced along by `op`, and keeps.
-std::optional<int> ReducedAxis(Op op, const Value& y) {
+// The axes that `y` is reduced along by `op`, and keeps, in ascending order.
+std::optional<Shape> AxesReducedBy(Op op, const Value& y) {
   if (!Is(op, y) || !y.producer()->attributes<ReduceAttributes>().keep_dims || !y.outline())
     return {};
-  const std::optional<std::vector<int64_t>> axes = y.operand(1).Integers();
-  return axes && axes->size() == 1 ? std::optional(y.Axis(axes->front())) : std::nullopt;
+  const std::vector<int64_t> listed = y.operand(1).Integers().value_or(std::vector<int64_t>());
+  Shape axes;
+  for (int axis = 0; axis < y.rank(); ++axis) {
+    if (std::ranges::any_of(listed, [&](int64_t one) { return y.Axis(one) == axis; })) {
+      axes.push_back(axis);
+    }
+  }
+  return axes.rank() > 0 ? std::optional(axes) : std::nullopt;
 }
 
-Value AlongAxis(Op op, const Value& x, int axis, const Attributes& attributes) {
-  return MoveAxis(Apply(op, MoveAxis(x, axis, -1), attributes), -1, axis);
-}
+// An operator that works along the last axis, applied along others.
+struct Norm {
+  Op op;
+  Value x;
+  Shape axes;
+  Attributes attributes;
+
+  Value Emit() const {
+    if (axes.rank() == 1)
+      return MoveAxis(Apply(op, MoveAxis(x, axes[0], -1), attributes), -1, axes[0]);
+    Shape order;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      if (std::ranges::count(axes, axis) == 0) order.push_back(axis);
+    }
+    const int kept = order.rank();
+    for (int64_t axis : axes) order.push_back(axis);
+    const Value moved = Transpose(x, order);
+    const Value rows = Reshape(moved, {Dims(moved, 0, kept), -1});
+    return Transpose(ReshapeLike(Apply(op, rows, attributes), moved), ir::Inverse(order));
+  }
+};
 
 // x / max(sqrt(radicand), least)
-Value RecognizeNorm(const Value& x, const Value& radicand, double least) {
+std::optional<Norm> RecognizeNorm(const Value& x, const Value& radicand, double least) {
   const WithNumber bounded = Match(Op::kMaximum, radicand).value_or(WithNumber{radicand, 0});
-  if (const std::optional<int> axis = ReducedAxis(Op::kSum, bounded.x)) {
+  if (const std::optional<Shape> axes = AxesReducedBy(Op::kSum, bounded.x)) {
     if (!IsSquareOf(bounded.x.operand(0), x) || !(bounded.number >= 0)) return {};
     const auto least_norm = static_cast<float>(std::max(least, std::sqrt(bounded.number)));
-    return AlongAxis(Op::kL2Normalization, x, *axis, L2NormAttributes{least_norm});
+    return Norm{Op::kL2Normalization, x, *axes, L2NormAttributes{least_norm}};
   }
   const std::optional<WithNumber> shifted = Match(Op::kAdd, radicand);
   if (!shifted || least != 0 || !(shifted->number >= 0)) return {};
-  const std::optional<int> axis = ReducedAxis(Op::kMean, shifted->x);
-  if (!axis || !IsSquareOf(shifted->x.operand(0), x)) return {};
-  const bool centred = Is(Op::kSub, x) && ReducedAxis(Op::kMean, x.operand(1)) == axis &&
+  const std::optional<Shape> axes = AxesReducedBy(Op::kMean, shifted->x);
+  if (!axes || !IsSquareOf(shifted->x.operand(0), x)) return {};
+  const bool centred = Is(Op::kSub, x) && AxesReducedBy(Op::kMean, x.operand(1)) == axes &&
                        x.operand(1).operand(0) == x.operand(0);
-  return AlongAxis(Op::kLayerNorm, centred ? x.operand(0) : x, *axis,
-                   LayerNormAttributes{static_cast<float>(shifted->number), centred});
+  return Norm{Op::kLayerNorm, centred ? x.operand(0) : x, *axes,
+              LayerNormAttributes{static_cast<float>(shifted->number), centred}};
 }
 
-Value RecognizeQuotient(const Value& x, Value divisor) {
+std::optional<Norm> RecognizeQuotient(const Value& x, Value divisor) {
   if (Is(Op::kBroadcastTo, divisor)) divisor = divisor.operand(0);
   const WithNumber bounded = Match(Op::kMaximum, divisor).value_or(WithNumber{divisor, 0});
   if (!Is(Op::kSqrt, bounded.x) || !(bounded.number >= 0)) return {};
   return RecognizeNorm(x, bounded.x.operand(0), bounded.number);
 }
 
-Value RecognizeNormalization(const Value& y) {
+std::optional<Norm> RecognizeNormalization(const Value& y) {
   if (Is(Op::kDiv, y)) return RecognizeQuotient(y.operand(0), y.operand(1));
   for (int side = 0; side < 2; ++side) {
     const Value x = y.operand(side);
     const Value factor = y.operand(1 - side);
     const bool inverts =
         Is(Op::kReciprocal, factor) || (Is(Op::kDiv, factor) && factor.operand(0).Scalar() == 1);
-    Value norm;
+    std::optional<Norm> norm;
     if (inverts) norm = RecognizeQuotient(x, OperandsOf(factor).back());
     if (Is(Op::kRsqrt, factor)) norm = RecognizeNorm(x, factor.operand(0), 0);
     if (norm) return norm;
@@ -207,12 +231,15 @@ Value RecognizeNormalization(const Value& y) {
   return {};
 }
 
+template <int kMostAxes>
 Value RecognizeFormula(const Value& y, Rewriter& /*rewriter*/) {
   if ((!Is(Op::kMul, y) && !Is(Op::kDiv, y)) || !y.outline()) return {};
   if (const Value activation = RecognizeActivation(y)) return activation;
-  const Value norm = RecognizeNormalization(y);
+  const std::optional<Norm> found = RecognizeNormalization(y);
+  if (!found || found->axes.rank() > kMostAxes) return {};
+  const Value norm = found->Emit();
   // A constant with axes, or a broadcast divisor, may have made the formula's result larger.
-  if (!norm || !norm.outline() || norm.rank() != y.rank()) return {};
+  if (!norm.outline() || norm.rank() != y.rank()) return {};
   for (int axis = 0; axis < y.rank(); ++axis) {
     if (norm.size(axis) == 1 && y.size(axis) != 1) return {};
   }
@@ -221,6 +248,10 @@ Value RecognizeFormula(const Value& y, Rewriter& /*rewriter*/) {
 
 }  // namespace
 
-Status RecognizeFormulas(Graph& graph) { return Rewriter::Apply(RecognizeFormula, graph); }
+Status RecognizeFormulas(Graph& graph) { return Rewriter::Apply(RecognizeFormula<1>, graph); }
+
+Status RecognizeWideFormulas(Graph& graph) {
+  return Rewriter::Apply(RecognizeFormula<kMaxRank>, graph);
+}
 
 }  // namespace baton

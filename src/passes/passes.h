@@ -38,6 +38,8 @@ Status PinConvolutionChannels(Graph& graph);
 
 // Makes one node of each GELU, hard swish, layer norm and L2 normalization that is spelled out.
 Status RecognizeFormulas(Graph& graph);
+// Also of the norms over several axes, such as instance and group norms, at the cost of transposes.
+Status RecognizeWideFormulas(Graph& graph);
 
 // Keeps images channels-last from one convolution to the next. Inputs and outputs stay as declared.
 Status CancelTransposes(Graph& graph);

@@ -21,6 +21,7 @@
 #include "inspect/elements.h"
 #include "kernels/reference/elements.h"
 #include "kernels/reference/kernels.h"
+#include "tests/htp/fixture.h"
 #include "tests/htp/quantized_graph.h"
 #include "tests/support/sketch.h"
 #include "tests/support/status_matchers.h"
@@ -58,6 +59,7 @@ class HtpIslands : public ::testing::Test {
     std::vector<bool> accounted(graph.nodes.size());
     for (const Node& node : rewritten.nodes) {
       names += Text(names.empty() ? "" : " ", Name(node.op));
+      EXPECT_FALSE(node.origins.empty()) << names;
       for (int origin : node.origins) accounted[origin] = true;
     }
     EXPECT_THAT(accounted, ::testing::Each(true));
@@ -126,6 +128,69 @@ TEST_F(HtpIslands, AGateGetsSixteenBitsWhereThoseAreEnough) {
   };
   EXPECT_EQ(gated(Int8(0.04F)), "CUSTOM QUANTIZE MUL QUANTIZE");
   EXPECT_EQ(gated(Int16(1e-5F)), "DEQUANTIZE LOGISTIC DEQUANTIZE MUL QUANTIZE");
+}
+
+TEST_F(HtpIslands, AMeanOfSquaresGetsSixteenBitsWhereThoseAreEnough) {
+  // The squares reach 6.55^2, so 16 bits leave each within 6.5e-4.
+  const auto power = [&](float step) {
+    b = {};
+    const TensorId squares = b.Add(Op::kSquare, {Real(Bytes())});
+    return Rewrite({Stored(b.Add(Op::kMean, {squares, b.Indices({1})}), Int8(step))});
+  };
+  EXPECT_EQ(power(0.0027F), "CUSTOM MEAN QUANTIZE");
+  EXPECT_EQ(power(0.0025F), "DEQUANTIZE SQUARE MEAN QUANTIZE");
+}
+
+TEST_F(HtpIslands, FloatSlopesAndASumOfThreeRunInIntegers) {
+  const TensorId leaky = b.Add(Op::kPrelu, {Real(Bytes()), Vector()});
+  const TensorId sum = b.Add(Op::kAdd, {b.Add(Op::kAdd, {leaky, Real(Bytes())}), Real(Bytes())});
+  Random random(1);
+  CheckOnHtp(b.Build({Stored(sum)}), random);
+}
+
+TEST_F(HtpIslands, ARoundingThatNothingFusesWithStillBelongsToANode) {
+  const TensorId most = b.Add(Op::kReduceMax, {b.Add(Op::kRelu, {Real(Bytes())}), b.Indices({0})});
+  const TensorId least =
+      b.Add(Op::kReduceMin, {b.Add(Op::kSub, {Real(Bytes()), most}), b.Indices({0})});
+  Random random(1);
+  CheckOnHtp(b.Build({Stored(b.Add(Op::kSub, {Real(Bytes()), least}))}), random);
+}
+
+TEST_F(HtpIslands, AnInstanceNormRunsInIntegers) {
+  const auto mean = [&](TensorId x) {
+    return b.Add(Op::kMean, {x, b.Indices({1, 2})}, ReduceAttributes{true});
+  };
+  const TensorId x = Real(b.Input({2, 5, 3, 4}, Int8(0.05F, 3)));
+  const TensorId centred = b.Add(Op::kSub, {x, mean(x)});
+  const TensorId variance = b.Add(Op::kAdd, {mean(b.Add(Op::kSquare, {centred})), Scalar(1e-5F)});
+  const TensorId normal = b.Add(Op::kMul, {centred, b.Add(Op::kRsqrt, {variance})});
+  const TensorId y = b.Add(Op::kAdd, {b.Add(Op::kMul, {normal, Vector()}), Vector()});
+  Random random(1);
+  CheckOnHtp(b.Build({Stored(y)}), random);
+}
+
+TEST_F(HtpIslands, AMaskRunsInIntegersOnEitherSide) {
+  const std::byte bits[] = {std::byte{1}, std::byte{0}, std::byte{0}, std::byte{1}};
+  const TensorId mask = b.Constant({4}, {DataType::kBool}, bits);
+  const TensorId x = Real(Bytes());
+  const TensorId kept = b.Add(Op::kSelectV2, {mask, x, Scalar(-1e9F)}, {}, {});
+  const TensorId filled = b.Add(Op::kSelectV2, {mask, Vector(), x}, {}, {});
+  const TensorId mixed = b.Add(Op::kSelectV2, {mask, Bytes(), Bytes()}, {}, Int8(0.05F, 3));
+  Random random(1);
+  CheckOnHtp(b.Build({Stored(kept, Int8(0.05F)), Stored(filled, Int16(0.05F)), mixed}), random, 0);
+}
+
+TEST_F(HtpIslands, AnExtremeAndItsPlaceAreFoundInIntegers) {
+  const TensorId x = Real(Bytes());
+  const TensorId place = b.Add(Op::kArgMax, {x, b.Indices({1})}, {}, {DataType::kInt64});
+  Random random(1);
+  CheckOnHtp(b.Build({place, b.Add(Op::kReduceMin, {x, b.Indices({1})})}), random, 0);
+}
+
+TEST_F(HtpIslands, BytesMayCancelInADifferenceOfShorts) {
+  const TensorId difference = b.Add(Op::kSub, {Real(Bytes()), Real(Bytes())});
+  Random random(1);
+  CheckOnHtp(b.Build({Stored(difference, Int16(2e-4F))}), random);
 }
 
 TEST_F(HtpIslands, AMultiplyAddForEachChannelBecomesABatchNorm) {

@@ -1,6 +1,7 @@
 #include "delegates/htp/compiler/island_passes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "base/errors.h"
 #include "builder/arithmetic.h"
 #include "builder/quantization.h"
+#include "delegates/htp/compiler/island_rounding.h"
 #include "delegates/htp/compiler/island_table.h"
 #include "graph/operands.h"
 #include "graph/ops/elementwise.h"
@@ -42,6 +44,10 @@ class ConversionMover {
     if (y.made_by(Op::kQuantize) && y.operand(0).type() == DataType::kFloat32 && HasOneScale(y)) {
       return Quantized(y.operand(0), Encoding::Of(y), rewriter);
     }
+    if ((y.made_by(Op::kArgMax) || y.made_by(Op::kArgMin)) &&
+        y.operand(0).made_by(Op::kDequantize) && HasOneScale(y.operand(0).operand(0))) {
+      return rewriter.Redo(y, OperandsWith(y, y.operand(0).operand(0)), Encoding::Of(y));
+    }
     std::vector<Value> operands = OperandsOf(y);
     const std::vector<Value*> moved = MovedOperands(y, operands);
     if (moved.empty() || !moved.front()->made_by(Op::kDequantize)) return {};
@@ -63,6 +69,9 @@ class ConversionMover {
       case Op::kPack:
         for (Value& x : operands) moved.push_back(&x);
         return moved;
+      case Op::kSelectV2:
+        if (y.operand(0).is_constant()) moved = {&operands[1], &operands[2]};
+        return moved;
       case Op::kSplit:
         return {&operands[1]};
       case Op::kPadv2:
@@ -70,6 +79,8 @@ class ConversionMover {
         [[fallthrough]];
       case Op::kBatchToSpaceNd:
       case Op::kPad:
+      case Op::kReduceMax:
+      case Op::kReduceMin:
       case Op::kSpaceToBatchNd:
         return {&operands[0]};
       default:
@@ -112,18 +123,17 @@ class ConversionMover {
     }
     const std::vector<int> origins = rewriter.origins();
     if (const Value lookup = AsLookup(real, encoding, rewriter)) return lookup;
-    const Value fusible = ForFusing(real, encoding.quantization.scale(), rewriter);
+    const Value fusible = ForFusing(real, rewriter);
     rewriter.set_origins(origins);
     return quantize(fusible);
   }
 
   // A quantize fuses only with arithmetic that nothing else reads, so each gets a copy of its own.
-  static Value ForFusing(const Value& real, float step, Rewriter& rewriter) {
+  static Value ForFusing(const Value& real, Rewriter& rewriter) {
     const Node* node = real.producer();
     if (node == nullptr || node->op == Op::kDequantize || node->outputs.size() > 1) return real;
-    const std::vector<Value> operands =
-        ReluBounds(node->op) ? std::vector{ForFusing(real.operand(0), step, rewriter)}
-                             : OperandsAsLookups(real, step, rewriter);
+    std::vector<Value> operands = OperandsOf(real);
+    if (ReluBounds(node->op)) operands[0] = ForFusing(operands[0], rewriter);
     rewriter.set_origins(node->origins);
     return rewriter.Redo(real, operands, {});
   }
@@ -157,14 +167,32 @@ Value DivideOne(const Value& y, Rewriter& /*rewriter*/) {
   return y.builder().Emit(Op::kDiv, {one, y.operand(0)}, {}, Encoding::Of(y));
 }
 
+// A fixed choice, such as an attention mask, is the greater of its two sides once each has been
+// brought down to the least element wherever the other is chosen.
+Value MaskByExtremes(const Value& y, Rewriter& /*rewriter*/) {
+  const Encoding encoding = Encoding::Of(y);
+  if (!y.made_by(Op::kSelectV2) || !HasOneScale(y) || !y.operand(0).is_constant() ||
+      Encoding::Of(y.operand(1)) != encoding || Encoding::Of(y.operand(2)) != encoding) {
+    return {};
+  }
+  ir::Builder& builder = y.builder();
+  const auto capped = [&](int side, float if_true) {
+    const Value cap = Select(y.operand(0), builder.Constant<float>({}, {if_true}), -if_true);
+    return builder.Emit(Op::kMinimum,
+                        {y.operand(side), builder.Emit(Op::kQuantize, {cap}, {}, encoding)});
+  };
+  return builder.Emit(Op::kMaximum, {capped(1, INFINITY), capped(2, -INFINITY)});
+}
+
 Status RunIslandPasses(Graph& graph) {
   BATON_RETURN_IF_ERROR(Rewriter::Apply(SplitActivation, graph));
   BATON_RETURN_IF_ERROR(Rewriter::Apply(ConversionMover(), graph));
-  BATON_RETURN_IF_ERROR(RecognizeFormulas(graph));
+  BATON_RETURN_IF_ERROR(RecognizeWideFormulas(graph));
   BATON_RETURN_IF_ERROR(Rewriter::Apply(SeedBatchNorm, graph));
   BATON_RETURN_IF_ERROR(FoldMultiplyAdds(graph));
   BATON_RETURN_IF_ERROR(FuseQuantizeGroups(graph));
   BATON_RETURN_IF_ERROR(Rewriter::Apply(DivideOne, graph));
+  BATON_RETURN_IF_ERROR(Rewriter::Apply(MaskByExtremes, graph));
   return FoldConstants(graph);
 }
 
@@ -214,6 +242,10 @@ Result<std::optional<Graph>> InIntegers(const Island& island) {
   if (island.nodes.size() > kMaxIslandNodes) return std::optional<Graph>();
   Graph graph = island.graph;
   BATON_RETURN_IF_ERROR(RunIslandPasses(graph));
+  if (!LeavesFloatsToHost(graph)) {
+    BATON_RETURN_IF_ERROR(RoundIntermediates(graph));
+    BATON_RETURN_IF_ERROR(RunIslandPasses(graph));
+  }
   if (!LeavesFloatsToHost(graph)) return std::optional<Graph>();
   BATON_RETURN_IF_ERROR(DeclareShapes(graph));
   AccountForOrigins(island.graph, graph);

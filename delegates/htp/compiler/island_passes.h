@@ -12,8 +12,8 @@ namespace baton::htp {
 // outputs that are only dequantized. It is nothing if no sound rewrite gets that far. Its inputs
 // and outputs keep their ids, its shapes are declared, and its origins cover all the island's.
 //
-// Each quantize keeps its rounding. The only other that can lose anything is that of a 16-bit
-// lookup, and it is added only where its effect is proved to be less than a quarter of a step.
+// Each quantize keeps its rounding. The only others that can lose anything are those to 16 bits,
+// and they are added only where their effect is proved to be less than a quarter of a step.
 Result<std::optional<Graph>> InIntegers(const Island& island);
 
 }  // namespace baton::htp

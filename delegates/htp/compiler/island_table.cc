@@ -69,7 +69,8 @@ class Sampler {
   std::map<TensorId, Value> samples_;
 };
 
-// The greatest magnitude that it can have, or infinity if that is not known.
+}  // namespace
+
 double PeakOf(const Value& real, Rewriter& rewriter) {
   const Value samples = real.is_constant() ? real : Sampler(rewriter).Sample(real);
   const std::optional<std::vector<double>> numbers = samples ? samples.Reals() : std::nullopt;
@@ -79,8 +80,6 @@ double PeakOf(const Value& real, Rewriter& rewriter) {
     peak = std::max(peak, std::isnan(number) ? INFINITY : std::abs(number));
   return peak;
 }
-
-}  // namespace
 
 Value AsLookup(const Value& real, const ir::Encoding& encoding, Rewriter& rewriter) {
   Sampler sampler(rewriter);
@@ -94,24 +93,6 @@ Value AsLookup(const Value& real, const ir::Encoding& encoding, Rewriter& rewrit
                                     TableAttributes{{outputs->begin(), outputs->end()}}, encoding);
   builder.Assume(result, real.outline());
   return result;
-}
-
-std::vector<Value> OperandsAsLookups(const Value& real, float step, Rewriter& rewriter) {
-  constexpr Op kOps[] = {Op::kAdd, Op::kMaximum, Op::kMinimum, Op::kMul, Op::kSub};
-  const std::vector<Value> exact = OperandsOf(real);
-  std::vector<Value> operands = exact;
-  for (int side = 0; side < 2 && std::ranges::count(kOps, real.producer()->op) > 0; ++side) {
-    if (exact[side].is_constant() || exact[side].made_by(Op::kDequantize)) continue;
-    const auto scale = static_cast<float>(PeakOf(exact[side], rewriter) / INT16_MAX);
-    const double gain = real.made_by(Op::kMul) ? PeakOf(exact[1 - side], rewriter) : 1;
-    if (!std::isnormal(scale) || !(gain * scale / 2 <= step / 4)) continue;
-    rewriter.set_origins({});
-    const Quantization table = {{scale}, {0}};
-    if (const Value lookup = AsLookup(exact[side], {DataType::kInt16, table}, rewriter)) {
-      operands[side] = Dequantize(lookup, table);
-    }
-  }
-  return operands;
 }
 
 }  // namespace baton::htp

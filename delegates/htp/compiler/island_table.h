@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "builder/builder.h"
 #include "passes/rewrite.h"
 
@@ -11,9 +9,7 @@ namespace baton::htp {
 // of scalars. Otherwise nothing. The reference kernels fill the table, so it is exact.
 ir::Value AsLookup(const ir::Value& real, const ir::Encoding& encoding, Rewriter& rewriter);
 
-// The operands of `real`, which is about to be rounded to multiples of `step`. If it is a sum, a
-// product or an extreme, then each that is such a function becomes a dequantized lookup of 16 bits,
-// provided that this can move `real` by no more than a quarter of a step.
-std::vector<ir::Value> OperandsAsLookups(const ir::Value& real, float step, Rewriter& rewriter);
+// The greatest magnitude that such a function or a constant has. For anything else, infinity.
+double PeakOf(const ir::Value& real, Rewriter& rewriter);
 
 }  // namespace baton::htp

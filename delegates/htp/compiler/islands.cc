@@ -69,8 +69,9 @@ class IslandFinder {
     return !island.dequantizes.empty() || std::ranges::any_of(island.nodes, [&](int index) {
       const Node& node = graph_.nodes[index];
       if (node.op == Op::kQuantize) return island.nodes.size() > 1;
-      return node.op == Op::kReciprocal &&
-             kQuantizedTypes.contains(graph_.tensors[node.inputs.front()].type);
+      const bool masks = node.op == Op::kSelectV2 && graph_.tensors[node.inputs.front()].constant;
+      return (masks || node.op == Op::kReciprocal) &&
+             kQuantizedTypes.contains(graph_.tensors[node.outputs.front()].type);
     });
   }
 

@@ -8,8 +8,8 @@
 namespace baton::htp {
 
 // Nodes that hand floats to each other, with at least one quantize or dequantize among them, or
-// else a quantized reciprocal. Each is rewritten on its own, and so comes out the same in whatever
-// partition it lands. That is what makes a verdict hold for every partition.
+// else a quantized reciprocal or mask. Each is rewritten on its own, and so comes out the same in
+// whatever partition it lands. That is what makes a verdict hold for every partition.
 struct Island {
   // In ascending order. No other island has these.
   std::vector<int> nodes = {};

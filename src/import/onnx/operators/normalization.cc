@@ -3,6 +3,8 @@
 
 #include "graph/ops/normalization.h"
 
+#include <limits>
+
 #include "import/idioms/normalization.h"
 #include "import/onnx/operators.h"
 #include "import/onnx/operators/common.h"
@@ -87,7 +89,10 @@ Value LpNormalization(Call& n) {
   if (p != 1 && p != 2) return n.Invalid("its p is ", p, ", but must be 1 or 2");
   const Value sum =
       Reduce(Op::kSum, Apply(p == 1 ? Op::kAbs : Op::kSquare, x), Shape{n.Int("axis", -1)}, true);
-  // Zeros stay zeros.
+  // Zeros stay zeros. The passes know the first of these forms as one operator.
+  if (p == 2 && x.type() == DataType::kFloat32) {
+    return x / Apply(Op::kSqrt, Maximum(sum, std::numeric_limits<float>::min()));
+  }
   return x / Select(Equal(sum, 0), 1, p == 1 ? sum : Apply(Op::kSqrt, sum));
 }
 
