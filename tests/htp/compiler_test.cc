@@ -116,6 +116,11 @@ struct Compiled {
   std::span<const htp::Command> commands;
 };
 
+htp::Options WithRoomFor(const Graph& graph, htp::Options options) {
+  while (HtpRefusals(graph, options).find("of VTCM") != std::string::npos) options.vtcm_bytes *= 2;
+  return options;
+}
+
 // Each of its layers gives kLayerBytes, which is twice kSmallVtcm.
 constexpr int64_t kLayerBytes = 128 * 64 * 32;
 constexpr int64_t kSmallVtcm = kLayerBytes / 2;
@@ -154,6 +159,42 @@ TEST(HtpCompiler, OverlapsFillsWithComputationOnlyAtLevel3) {
             0);
   EXPECT_GT(
       Compiled(ChainOfFourLayers(), {kSmallVtcm, Level::kOverlapped}).WavesThatFillAndCompute(), 4);
+}
+
+// From a view's first byte to its last, and `beyond` more.
+Range AddressesOf(const htp::View& view, int64_t beyond = 0) {
+  int64_t bytes = view.channels() * int64_t{view.element_bytes()};
+  for (int axis = 0; axis < htp::kChannels; ++axis) {
+    bytes += (view.size[axis] - int64_t{1}) * view.stride[axis];
+  }
+  return {view.address, view.address + bytes + beyond};
+}
+
+// What a kernel reads past an input changes no result, but it would still be a data race.
+void ExpectNoWritesWithinReach(const htp::Command& reader, std::span<const htp::Command> wave) {
+  for (const htp::View& input : reader.inputs) {
+    const Range read =
+        AddressesOf(input, reader.opcode > htp::Opcode::kSet ? htp::kVectorBytes : 0);
+    for (const htp::Command& writer : wave) {
+      if (writer.output.space != input.space) continue;
+      const Range written = AddressesOf(writer.output);
+      EXPECT_TRUE(written.end <= read.begin || read.end <= written.begin)
+          << "a write to " << written.begin << " meets a read from " << read.begin;
+    }
+  }
+}
+
+TEST(HtpCompiler, WritesNothingThatAnotherCommandOfTheWaveMayRead) {
+  ForEachSeed(40, [](Random& random) {
+    Sketch sketch(random, AnyQuantizedType(random));
+    const Graph graph = sketch.Build(GrowRandomGraph(sketch, random.Int(4, 14)));
+    const Compiled compiled(graph, WithRoomFor(graph, {random.Int(4, 40) << 10}));
+    for (std::span rest = compiled.commands; !rest.empty();) {
+      const std::span wave(rest.begin(), std::ranges::find(rest, 1, &htp::Command::ends_wave) + 1);
+      for (const htp::Command& reader : wave) ExpectNoWritesWithinReach(reader, wave);
+      rest = rest.subspan(wave.size());
+    }
+  });
 }
 
 TEST(HtpCompiler, FoldsPadsAndConcatenationsIntoTheirNeighbours) {
@@ -203,9 +244,8 @@ TEST(HtpCompiler, GivesTheSameBytesForAnyVtcmLevelAndLegalOrder) {
     };
     const std::vector<std::byte> wanted = run({});
     for (int level = 0; level <= 3; ++level) {
-      htp::Options options = {random.Int(4, 40) << 10, static_cast<Level>(level)};
-      while (HtpRefusals(graph, options).find("of VTCM") != std::string::npos)
-        options.vtcm_bytes *= 2;
+      const htp::Options options =
+          WithRoomFor(graph, {random.Int(4, 40) << 10, static_cast<Level>(level)});
       EXPECT_TRUE(run(options) == wanted) << "level " << level << " in " << options.vtcm_bytes;
     }
   });

@@ -73,16 +73,25 @@ class Hazards {
  public:
   int64_t FirstWaveFor(const Step& step) {
     int64_t wave = 0;
-    Visit(step, [&](Marks& marks, bool writes) {
-      wave = std::max(wave, writes ? marks.writable : marks.readable);
+    Visit(step, [&](Stretch first, Stretch end, bool writes) {
+      for (; first != end; ++first) {
+        wave = std::max(wave, writes ? first->second.writable : first->second.readable);
+      }
     });
     return wave;
   }
 
+  // `wave` is no earlier than the first for the step.
   void Record(const Step& step, int64_t wave) {
-    Visit(step, [&](Marks& marks, bool writes) {
-      marks.writable = std::max(marks.writable, wave + 1);
-      if (writes) marks.readable = wave + 1;
+    Visit(step, [&](Stretch first, Stretch end, bool writes) {
+      if (writes) {
+        // They are now alike. Left apart, each later step would visit the cuts of all before it.
+        first->second.readable = wave + 1;
+        stretches_.erase(std::next(first), end);
+      }
+      for (; first != end; ++first) {
+        first->second.writable = std::max(first->second.writable, wave + 1);
+      }
     });
   }
 
@@ -91,24 +100,26 @@ class Hazards {
     int64_t readable = 0;
     int64_t writable = 0;
   };
+  using Stretch = std::map<int64_t, Marks>::iterator;
 
   template <typename Visitor>
   void Visit(const Step& step, Visitor visit) {
-    const auto over = [&](const View& view, bool writes) {
+    const auto over = [&](const View& view, int64_t beyond, bool writes) {
       if (view.space != Space::kVtcm && view.space != Space::kDdr) return;
       const Box box = BoxOf(view);
       const int64_t base = int64_t{static_cast<int>(view.space)} << 32;
       const int64_t last = PartOf(view, box.Plus(box.size).Minus({1, 1, 1, 1})).address;
-      const auto end = Split(base + last + view.element_bytes());
-      for (auto it = Split(base + view.address); it != end; ++it) visit(it->second, writes);
+      visit(Split(base + view.address), Split(base + last + view.element_bytes() + beyond), writes);
     };
+    // A kernel ignores what it reads past an input, but a write there would still be a data race.
+    const int64_t overread = step.operation != nullptr ? kVectorBytes : 0;
     for (const Command& command : step.commands) {
-      for (const View& input : command.inputs) over(input, false);
-      over(command.output, true);
+      for (const View& input : command.inputs) over(input, overread, false);
+      over(command.output, 0, true);
     }
   }
 
-  std::map<int64_t, Marks>::iterator Split(int64_t at) {
+  Stretch Split(int64_t at) {
     return stretches_.emplace(at, std::prev(stretches_.upper_bound(at))->second).first;
   }
 
