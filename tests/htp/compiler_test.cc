@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "delegates/htp/compiler/allocation.h"
 #include "delegates/htp/compiler/box.h"
+#include "delegates/htp/compiler/lowering.h"
 #include "delegates/htp/compiler/numbers.h"
 #include "graph/ops/image.h"
 #include "tests/htp/fixture.h"
@@ -70,8 +72,9 @@ TEST(HtpNumbers, ScaleAnySumToWithinAThousandthOfAStep) {
 
 TEST(HtpNumbers, RoundTiesToAnEvenNumberOfSteps) {
   std::vector<int32_t> got;
-  for (int sum : {-3, -1, 1, 3, 5})
+  for (int sum : {-3, -1, 1, 3, 5}) {
     got.push_back(htp::Round(Fine(sum, *htp::MakeScale(0.5, "")), {7, 0, 255}));
+  }
   EXPECT_THAT(got, ElementsAre(5, 7, 7, 9, 9));
 }
 
@@ -159,6 +162,15 @@ TEST(HtpCompiler, OverlapsFillsWithComputationOnlyAtLevel3) {
             0);
   EXPECT_GT(
       Compiled(ChainOfFourLayers(), {kSmallVtcm, Level::kOverlapped}).WavesThatFillAndCompute(), 4);
+}
+
+TEST(HtpCompiler, GivesUpOnTilesThatAreTooLargeForVtcm) {
+  const Graph graph = Shaped(ChainOfFourLayers());
+  TensorTable tensors = MakeTensorTable(graph);
+  ASSERT_OK_AND_ASSIGN(const htp::Network network, htp::Lower(graph, tensors, {}));
+  const htp::Sequence sequence = htp::ProposeSequences(network, {}).front();
+  EXPECT_THAT(htp::Allocate(network, sequence, {kSmallVtcm}).status().message(),
+              HasSubstr("do not fit in VTCM"));
 }
 
 // From a view's first byte to its last, and `beyond` more.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "delegates/htp/compiler/vtcm.h"
 #include "delegates/htp/executor/kernels/transfers.h"
 
@@ -39,7 +40,7 @@ class Allocator {
         blocks_(pieces_.size()),
         homes_(network.arrays.size()) {}
 
-  Schedule Run() && {
+  Result<Schedule> Run() && {
     FindUses();
     for (const auto& [port, array] : network_.boundaries) {
       homes_[array].is_port = true;
@@ -50,8 +51,10 @@ class Allocator {
       for (const Task& task : pieces_[id].tasks) {
         vtcm_.BeginTask(now_);
         layer_ = task.operation->layer;
-        // From an empty VTCM it cannot fail, since the tiling has left room.
-        while (!Perform(task, id)) vtcm_.EvictAll();
+        if (!Perform(task, id)) {
+          vtcm_.EvictAll();
+          if (!Perform(task, id)) return BackendFailure("a tile's operands do not fit in VTCM");
+        }
         ++now_;
       }
       if (homes_[pieces_[id].array].is_port || level_ == Level::kNodeAtATime) Spill(id);
@@ -172,8 +175,9 @@ class Allocator {
     // What lies between the pieces that are in VTCM comes from DDR.
     Range rest = {0, Volume(read.value.shape)};
     const Range under = sequence_.tiling.PiecesUnder(task, read);
-    if (!under.empty())
+    if (!under.empty()) {
       rest = {pieces_[under.begin].indices.begin, pieces_[under.end - 1].indices.end};
+    }
     for (int64_t id = under.begin; id < under.end; ++id) {
       if (!blocks_[id].address) continue;
       const Range own = pieces_[id].indices;
@@ -278,7 +282,8 @@ class Allocator {
 
 }  // namespace
 
-Schedule Allocate(const Network& network, const Sequence& sequence, const Options& options) {
+Result<Schedule> Allocate(const Network& network, const Sequence& sequence,
+                          const Options& options) {
   return Allocator(network, sequence, options).Run();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "baton/status.h"
 #include "delegates/htp/compiler/schedule.h"
 #include "delegates/htp/compiler/sequencing.h"
 
@@ -7,6 +8,7 @@ namespace baton::htp {
 
 // Gives each task's operands a place in VTCM, and adds the fills and spills that this takes. It is
 // register allocation with blocks for registers: when room is short, what is needed last goes.
-Schedule Allocate(const Network& network, const Sequence& sequence, const Options& options);
+// It fails only if the sequence was tiled for more VTCM than `options` has.
+Result<Schedule> Allocate(const Network& network, const Sequence& sequence, const Options& options);
 
 }  // namespace baton::htp

@@ -42,13 +42,13 @@ class Stages {
 };
 
 // Of those that move the fewest bytes to and from DDR, the first.
-Schedule AllocateBest(const Network& network, const std::vector<Sequence>& sequences,
-                      const Options& options) {
+Result<Schedule> AllocateBest(const Network& network, const std::vector<Sequence>& sequences,
+                              const Options& options) {
   // A spilled byte is written and read back, and its fill is among the others.
   const auto cost = [](const Schedule& one) { return one.traffic.spilled + one.traffic.filled; };
   std::optional<Schedule> best;
   for (const Sequence& sequence : sequences) {
-    Schedule schedule = Allocate(network, sequence, options);
+    BATON_ASSIGN_OR_RETURN(Schedule schedule, Allocate(network, sequence, options));
     if (!best || cost(schedule) < cost(*best)) best = std::move(schedule);
   }
   return *std::move(best);
@@ -71,7 +71,7 @@ Result<SharedBytes> CompilePartition(const Graph& partition, const Options& opti
   const std::vector<Sequence> sequences = ProposeSequences(network, options);
 
   stages.Start("VTCM Allocation");
-  const Schedule schedule = AllocateBest(network, sequences, options);
+  BATON_ASSIGN_OR_RETURN(const Schedule schedule, AllocateBest(network, sequences, options));
 
   stages.Start("Parallelization Optimization");
   std::vector<Command> commands = Parallelize(schedule.steps, options);
