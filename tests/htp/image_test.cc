@@ -106,6 +106,19 @@ TEST(HtpImage, AResizeWritesItsPartOfAConcatenation) {
              random);
 }
 
+TEST(HtpImage, RefusesAnAxisThatIsTooLongToList) {
+  constexpr int32_t kWidth = (1 << 22) + 1;
+  for (Op op :
+       {Op::kAveragePool2D, Op::kMaxPool2D, Op::kResizeBilinear, Op::kResizeNearestNeighbor}) {
+    GraphBuilder b;
+    const TensorId x = b.Input({1, 1, kWidth, 1}, Int8(1));
+    const TensorId y = op == Op::kAveragePool2D || op == Op::kMaxPool2D
+                           ? b.Add(op, {x}, PoolAttributes{Padding::kSame, {1, 3}})
+                           : b.Add(op, {x, b.Indices({1, kWidth})});
+    EXPECT_THAT(HtpRefusals(b.Build({y})), HasSubstr("htp's limit is 4194304 along an axis"));
+  }
+}
+
 TEST(HtpImage, RefusesAnOutputWhoseScaleIsTooSmall) {
   EXPECT_THAT(HtpRefusals(GlobalPool(Op::kAveragePool2D, {2, 2}, 1, Int8(1), Int8(1e-6F))),
               AllOf(HasSubstr("input 0's scale over the output's"),

@@ -1,7 +1,6 @@
 #include "delegates/htp/compiler/builder.h"
 
 #include <bit>
-#include <cstring>
 
 #include "base/errors.h"
 
@@ -11,6 +10,13 @@ Dims DimsOf(const Shape& shape) {
   const Shape all = shape.Extended(std::max(shape.rank(), kRank));
   const int rank = all.rank();
   return {all.Product(0, rank - 3), all[rank - 3], all[rank - 2], all[rank - 1]};
+}
+
+Status CheckSpanCount(int64_t positions) {
+  constexpr int64_t kMostSpans = 1 << 22;
+  if (positions <= kMostSpans) return {};
+  return ResourceExhausted("the output takes ", positions, " positions by index; htp's limit is ",
+                           kMostSpans, " along an axis (use a smaller input or batch)");
 }
 
 void Builder::Begin(int node) {

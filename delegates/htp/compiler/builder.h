@@ -19,8 +19,8 @@ namespace baton::htp {
 // With ones in front, or with the leading axes of a higher rank merged.
 Dims DimsOf(const Shape& shape);
 
-template <typename T>
-inline constexpr Element kElementOf = static_cast<Element>(sizeof(T));
+// Comes before an Access gets spans for so many positions, since every validation lists them.
+Status CheckSpanCount(int64_t positions);
 
 class Builder {
  public:

@@ -31,6 +31,9 @@ enum class Element : uint8_t {
   kS64 = 8,  // Exact sums between two commands, and indices.
 };
 
+template <typename T>
+inline constexpr Element kElementOf = static_cast<Element>(sizeof(T));
+
 // Batch, height, width and channels.
 inline constexpr int kRank = 4;
 inline constexpr int kChannels = 3;

@@ -12,15 +12,17 @@ namespace {
 
 // Along one axis, each output needs span_of(its position).
 template <typename SpanOf>
-Access BySpans(int axis, int64_t outputs, SpanOf span_of) {
+Result<Access> BySpans(int axis, int64_t outputs, SpanOf span_of) {
+  BATON_RETURN_IF_ERROR(CheckSpanCount(outputs));
   auto spans = std::make_shared<std::vector<Range>>(outputs);
   for (int64_t out = 0; out < outputs; ++out) (*spans)[out] = span_of(out);
-  return {.follows = axis, .spans = std::move(spans)};
+  return Access{.follows = axis, .spans = std::move(spans)};
 }
 
 // Only the taps on the image, so that no tile is copied for the sake of its padding.
-Access TapsOnImage(int axis, const WindowAxis& window) {
-  if (!window.padded()) return {.follows = axis, .extent = window.taps, .stride = window.stride};
+Result<Access> TapsOnImage(int axis, const WindowAxis& window) {
+  if (!window.padded())
+    return Access{.follows = axis, .extent = window.taps, .stride = window.stride};
   return BySpans(axis, window.output, [&](int64_t out) {
     const Range taps = window.TapsInside(out);
     return Range{window.Position(out, taps.begin), window.Position(out, taps.end)};
@@ -34,15 +36,15 @@ PoolAxis PoolAxisOf(const WindowAxis& window) {
 
 // A large window is taken a row at a time, so that no tile has to hold all of it. The rows' results
 // are of the element `between`.
-void AddPool(Builder& builder, Opcode opcode, PoolParameters parameters, Element between,
-             const Value& result) {
+Status AddPool(Builder& builder, Opcode opcode, PoolParameters parameters, Element between,
+               const Value& result) {
   constexpr int64_t kLargeWindow = 1024;
   static_assert(kLargeWindow <= PoolParameters::kMostTaps);
   const auto [y, x] = PoolWindow(builder.node());
   parameters.y = PoolAxisOf(y);
   parameters.x = PoolAxisOf(x);
   Read read = {builder.Input(0)};
-  read.axes[2] = TapsOnImage(2, x);
+  BATON_ASSIGN_OR_RETURN(read.axes[2], TapsOnImage(2, x));
   if (std::min(y.taps, y.input) * std::min(x.taps, x.input) > kLargeWindow) {
     PoolParameters of_rows = parameters;
     of_rows.y = PoolAxisOf({});
@@ -53,8 +55,9 @@ void AddPool(Builder& builder, Opcode opcode, PoolParameters parameters, Element
     // An average still has to count the columns.
     if (opcode == Opcode::kMaxPool) parameters.x = PoolAxisOf({});
   }
-  read.axes[1] = TapsOnImage(1, y);
+  BATON_ASSIGN_OR_RETURN(read.axes[1], TapsOnImage(1, y));
   builder.Add({opcode, Parameters::Of(parameters), {read}, result});
+  return {};
 }
 
 // A new encoding keeps the elements' order, so it can come after the pool, where there are fewer.
@@ -67,7 +70,7 @@ Status MaxPool(Builder& builder) {
   const Value maxima = recodes ? builder.Temporary(element, output.shape) : output;
   PoolParameters parameters = {};
   parameters.rounding = RoundingOf(node.output(), recodes ? Clamp() : activation);
-  AddPool(builder, Opcode::kMaxPool, parameters, element, maxima);
+  BATON_RETURN_IF_ERROR(AddPool(builder, Opcode::kMaxPool, parameters, element, maxima));
   if (!recodes) return {};
   return Recode(builder, maxima, node.input(0), output, node.output(), {}, activation);
 }
@@ -79,22 +82,22 @@ Status AveragePool(Builder& builder) {
   parameters.zero_point = ZeroPointOf(node.input(0));
   BATON_ASSIGN_OR_RETURN(parameters.scale, MakeScale(StepOf(node.input(0)) / StepOf(node.output()),
                                                      "input 0's scale over the output's"));
-  AddPool(builder, Opcode::kAveragePool, parameters, Element::kS64, builder.Output());
-  return {};
+  return AddPool(builder, Opcode::kAveragePool, parameters, Element::kS64, builder.Output());
 }
 
 // Adds the table of one axis to the reads, and says what the image's read needs along it.
-void AddNeighbours(Builder& builder, int axis, std::vector<Read>& reads) {
+Status AddNeighbours(Builder& builder, int axis, std::vector<Read>& reads) {
   const Operands node = builder.node();
   const int64_t outputs = node.output().shape[axis];
   const auto neighbours_of = [inputs = node.input(0).shape[axis], outputs,
                               resize = node.attributes<ResizeAttributes>()](int64_t out) {
     return reference::BilinearNeighbours(out, inputs, outputs, resize);
   };
-  reads.front().axes[axis] = BySpans(axis, outputs, [&](int64_t out) {
+  const auto span_of = [&](int64_t out) {
     const reference::Neighbours neighbours = neighbours_of(out);
     return Range{neighbours.first, neighbours.second + 1};
-  });
+  };
+  BATON_ASSIGN_OR_RETURN(reads.front().axes[axis], BySpans(axis, outputs, span_of));
   Dims shape = {1, 1, 1, Neighbours::kNumbers};
   shape[axis] = outputs;
   const auto fill = [neighbours_of, outputs](std::span<int32_t> numbers) {
@@ -108,6 +111,7 @@ void AddNeighbours(Builder& builder, int axis, std::vector<Read>& reads) {
   };
   reads.push_back(Read::Whole(builder.Constant<int32_t>(shape, fill)));
   reads.back().axes[axis] = Access::Along(axis);
+  return {};
 }
 
 Status ResizeBilinear(Builder& builder) {
@@ -120,7 +124,7 @@ Status ResizeBilinear(Builder& builder) {
                          MakeScale(std::ldexp(ratio, -HeadroomOf(ElementOf(image.type()))),
                                    "the interpolation's multiplier"));
   std::vector reads = {Read{builder.Input(0)}};
-  for (int axis : {1, 2}) AddNeighbours(builder, axis, reads);
+  for (int axis : {1, 2}) BATON_RETURN_IF_ERROR(AddNeighbours(builder, axis, reads));
   const ResizeParameters parameters = {ZeroPointOf(image), scale, RoundingOf(node.output())};
   builder.Add({Opcode::kResize, Parameters::Of(parameters), std::move(reads), builder.Output()});
   return {};

@@ -225,16 +225,10 @@ Status LowerBatchToSpace(Builder& builder) {
 template <typename IsPicked, typename Source>
 Status PickEach(Builder& builder, const Shape& from, const Shape& to, IsPicked is_picked,
                 Source source) {
-  // The tables are made whenever a model is validated.
-  constexpr int64_t kMostIndices = 1 << 22;
   std::vector<std::vector<int32_t>> indices(to.rank());
   for (int axis = 0; axis < to.rank(); ++axis) {
     if (!is_picked(axis)) continue;
-    if (to[axis] > kMostIndices) {
-      return ResourceExhausted("the output takes ", to[axis],
-                               " positions by index; htp's limit is ", kMostIndices,
-                               " along an axis (use a smaller input or batch)");
-    }
+    BATON_RETURN_IF_ERROR(CheckSpanCount(to[axis]));
     for (int64_t i = 0; i < to[axis]; ++i) indices[axis].push_back(source(axis, i));
   }
   return Give(builder, Gather(builder, builder.Input(0), from, indices));
