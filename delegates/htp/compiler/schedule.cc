@@ -24,8 +24,7 @@ Box BoxOf(const View& view) {
 
 View PartOf(View view, const Box& box) {
   for (int axis = 0; axis < kRank; ++axis) {
-    const int64_t stride = axis == kChannels ? view.element_bytes() : view.stride[axis];
-    view.address += (box.begin[axis] - view.origin[axis]) * stride;
+    view.address += (box.begin[axis] - view.origin[axis]) * view.stride_along(axis);
     view.size[axis] = box.size[axis];
   }
   return MovedTo(view, box.begin);

@@ -34,7 +34,7 @@ bool LiesWithin(const View& view, int64_t capacity) {
   uint32_t misalignment = view.address;
   int64_t span = bytes;
   for (int axis = kChannels; axis >= 0; --axis) {
-    const uint32_t stride = axis == kChannels ? bytes : view.stride[axis];
+    const uint32_t stride = view.stride_along(axis);
     const int64_t origin = view.origin[axis];
     if (view.size[axis] < 1 || stride < span || stride > kMostBytes) return false;
     if (Max(origin, -origin) >= int64_t{kMostBytes}) return false;

@@ -52,6 +52,13 @@ struct View {
   BATON_HTP_INLINE bool present() const { return space != Space::kNone; }
   BATON_HTP_INLINE int32_t element_bytes() const { return static_cast<int32_t>(element); }
   BATON_HTP_INLINE int32_t channels() const { return size[kChannels]; }
+  BATON_HTP_INLINE uint32_t stride_along(int axis) const {
+    return axis == kChannels ? element_bytes() : stride[axis];
+  }
+  // Whether each step along the axis starts where one pixel's channels end.
+  BATON_HTP_INLINE bool abuts(int axis) const {
+    return stride[axis] == static_cast<uint32_t>(channels() * element_bytes());
+  }
 };
 
 // The header of each family in kernels/ gives its operands and parameters.
@@ -85,9 +92,13 @@ struct Parameters {
     __builtin_memcpy(parameters.bytes, &held, sizeof(T));
     return parameters;
   }
+  // It calls no constructor of T's, which would not be BATON_HTP_INLINE.
   template <typename T>
   BATON_HTP_INLINE T as() const {
-    return ReadAs<T>(bytes);
+    struct Leading {
+      uint8_t bytes[sizeof(T)];
+    };
+    return __builtin_bit_cast(T, ReadAs<Leading>(bytes));
   }
 };
 

@@ -7,7 +7,8 @@
 // NOLINTEND(modernize-deprecated-headers)
 
 // For functions outside an instruction set's namespace. A copy of one that was compiled for a newer
-// set must not reach the linker, which would pick it for every caller.
+// set must not reach the linker, which would pick it for every caller. The same goes for lambdas
+// and constructors there.
 #define BATON_HTP_INLINE [[gnu::always_inline]] inline
 
 namespace baton::htp {

@@ -51,21 +51,19 @@ BATON_HTP_INLINE void ForEachPixel(const View& view, Visit visit) {
   }
 }
 
-// For tiles of one size: takes pixels that lie end to end in all of them as the channels of one, so
-// that a loop over the channels is as long as it can be.
+// Takes the steps along an axis as more channels of one pixel.
+BATON_HTP_INLINE void JoinAxis(View& view, int axis) {
+  view.size[kChannels] *= view.size[axis];
+  view.size[axis] = 1;
+}
+
+// For tiles of one size: joins the pixels that lie end to end in all of them, so that a loop over
+// the channels is as long as it can be.
 template <typename... Others>
 BATON_HTP_INLINE void JoinPixels(Tile& first, Others&... others) {
   for (int axis = kChannels - 1; axis >= 0; --axis) {
-    const auto abuts = [axis](const Tile& tile) {
-      return tile.size[axis] == 1 ||
-             tile.stride[axis] == static_cast<uint32_t>(tile.channels() * tile.element_bytes());
-    };
-    if (!(abuts(first) && ... && abuts(others))) return;
-    const auto join = [axis](Tile& tile) {
-      tile.size[kChannels] *= tile.size[axis];
-      tile.size[axis] = 1;
-    };
-    (join(first), ..., join(others));
+    if (first.size[axis] > 1 && !(first.abuts(axis) && ... && others.abuts(axis))) return;
+    (JoinAxis(first, axis), ..., JoinAxis(others, axis));
   }
 }
 

@@ -17,6 +17,11 @@ namespace baton::htp::BATON_HTP_ISA {
 
 inline Ints Splat(int32_t x) { return Ints{} + x; }
 
+// These wrap, for lanes that a forged command can make overflow.
+using WrappingInts [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
+inline WrappingInts Wrapping(Ints x) { return reinterpret_cast<WrappingInts>(x); }
+inline Ints Signed(WrappingInts x) { return reinterpret_cast<Ints>(x); }
+
 // A Scale in each lane, made ready for a loop.
 class Scales {
  public:

@@ -23,11 +23,12 @@ bool CheckBinary(const Command& command) {
 }
 
 // The operands as runs that are as long as can be. Where an input is broadcast, its stride is 0.
-struct Runs {
-  explicit Runs(const Call& call) : output(call.output), inputs{call.inputs[0], call.inputs[1]} {
+struct LongRuns {
+  explicit LongRuns(const Call& call)
+      : output(call.output), inputs{call.inputs[0], call.inputs[1]} {
     for (int axis = kChannels - 1; axis >= 0 && Joins(axis); --axis) {
-      Join(output, axis);
-      for (Tile& input : inputs) Join(input, axis);
+      JoinAxis(output, axis);
+      for (Tile& input : inputs) JoinAxis(input, axis);
     }
     for (Tile& input : inputs) {
       for (int axis = 0; axis < kChannels; ++axis) {
@@ -39,17 +40,12 @@ struct Runs {
   bool Joins(int axis) const {
     const auto abuts = [&](const Tile& tile) {
       return tile.channels() == output.channels() && tile.size[axis] == output.size[axis] &&
-             tile.stride[axis] == static_cast<uint32_t>(tile.channels() * tile.element_bytes());
+             tile.abuts(axis);
     };
     const auto follows = [&](const Tile& tile) {
       return abuts(tile) || (tile.channels() == 1 && tile.size[axis] == 1);
     };
     return output.size[axis] == 1 || (abuts(output) && follows(inputs[0]) && follows(inputs[1]));
-  }
-
-  static void Join(Tile& tile, int axis) {
-    tile.size[kChannels] *= tile.size[axis];
-    tile.size[axis] = 1;
   }
 
   Tile output;
@@ -60,7 +56,7 @@ struct Runs {
 template <typename T, typename Function>
 [[gnu::flatten, gnu::noinline]] void Combine(const Call& call, Function function) {
   const auto parameters = call.parameters.as<BinaryParameters>();
-  const Runs runs(call);
+  const LongRuns runs(call);
   const Rounder rounder(parameters.rounding);
   const Ints a_zero = Splat(parameters.zero_points[0]);
   const Ints b_zero = Splat(parameters.zero_points[1]);
@@ -98,7 +94,7 @@ template <typename T>
 auto Sum(const BinaryParameters& parameters) {
   return [a_weight = Splat(parameters.weights[0]), b_weight = Splat(parameters.weights[1]),
           scales = Scales(parameters.scales[0])](Ints a, Ints b) {
-    constexpr int32_t kHeadroom = HeadroomOf(static_cast<Element>(sizeof(T)));
+    constexpr int32_t kHeadroom = HeadroomOf(kElementOf<T>);
     return scales.Fine(MultiplyHigh(a << kHeadroom, a_weight) +
                        MultiplyHigh(b << kHeadroom, b_weight));
   };

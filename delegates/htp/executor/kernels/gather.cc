@@ -42,7 +42,6 @@ void Gather(const Call& call) {
   const int32_t pixel_bytes = output.channels() * output.element_bytes();
   const int32_t runs = call.inputs[kChannels].present() ? output.channels() : 1;
   const int32_t run_bytes = pixel_bytes / runs;
-  const bool is_dense = output.stride[2] == static_cast<uint32_t>(pixel_bytes);
 
   const auto gather_row = [&](uint8_t* to, const uint8_t* from) {
     WithRunCopier(run_bytes, [=](auto copy) {
@@ -56,7 +55,7 @@ void Gather(const Call& call) {
   };
   for (int32_t batch = 0; batch < output.size[0]; ++batch) {
     for (int32_t y = 0; y < output.size[1]; ++y) {
-      if (is_dense && y > 0 && rows[y] == rows[y - 1]) {
+      if (output.abuts(2) && y > 0 && rows[y] == rows[y - 1]) {
         __builtin_memcpy(output.at(batch, y), output.at(batch, y - 1),
                          output.size[2] * pixel_bytes);
       } else {

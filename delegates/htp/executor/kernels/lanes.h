@@ -20,24 +20,24 @@ BATON_HTP_INLINE void WithTypeOf(const View& view, Visit visit) {
   view.element == Element::kU8 ? visit(uint8_t{}) : visit(int16_t{});
 }
 
+// Calls `visit` with zeros of input 0's type and the output's.
+template <typename Visit>
+BATON_HTP_INLINE void WithTypesOf(const Call& call, Visit visit) {
+  WithTypeOf(call.inputs[0],
+             [&](auto from) { WithTypeOf(call.output, [&](auto to) { visit(from, to); }); });
+}
+
 // Calls visit(input 0's channels, the output's, their count) for each pixel of two activations.
 template <typename Visit>
 BATON_HTP_INLINE void ForEachRow(const Call& call, Visit visit) {
   const Tile input = call.inputs[0];
   const Tile output = call.output;
-  WithTypeOf(input, [&]<typename In>(In /*zero*/) {
-    WithTypeOf(output, [&]<typename Out>(Out /*zero*/) {
-      ForEachPixel(output, [&](int32_t batch, int32_t y, int32_t x) {
-        visit(input.at<const In>(batch, y, x), output.at<Out>(batch, y, x), output.channels());
-      });
+  WithTypesOf(call, [&]<typename In, typename Out>(In, Out) {
+    ForEachPixel(output, [&](int32_t batch, int32_t y, int32_t x) {
+      visit(input.at<const In>(batch, y, x), output.at<Out>(batch, y, x), output.channels());
     });
   });
 }
-
-// These wrap, for lanes that a forged command can make overflow.
-using WrappingInts [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
-inline WrappingInts Wrapping(Ints x) { return reinterpret_cast<WrappingInts>(x); }
-inline Ints Signed(WrappingInts x) { return reinterpret_cast<Ints>(x); }
 
 // Whether a Scale is one that the compiler could have made.
 inline bool IsNormal(Scale scale) {

@@ -39,8 +39,7 @@ bool CheckProduct(const Command& command) {
   if (kIsDepthwise && (input.channels() != output.channels() || product.has_offsets != 0)) {
     return false;
   }
-  const uint32_t pixel_bytes = input.channels() * input.element_bytes();
-  if (product.joins_taps != 0 && input.stride[2] != pixel_bytes) return false;
+  if (product.joins_taps != 0 && !input.abuts(2)) return false;
   const Runs runs = RunsOf(input, product, kIsDepthwise);
   if (weights.element != Element::kS32 ||
       (weights.size[0] != 1 && weights.size[0] != output.size[0]) ||

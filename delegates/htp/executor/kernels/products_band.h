@@ -5,8 +5,6 @@
 
 namespace baton::htp::BATON_HTP_ISA {
 
-using WrappingInts [[gnu::vector_size(sizeof(Ints))]] = uint32_t;
-
 // Consecutive output pixels, whichever rows they are in, so that a small image fills its tiles too.
 struct Band {
   static constexpr int32_t kMostPixels = 32;
@@ -57,11 +55,10 @@ void SumWindows(const Runs& runs, int32_t run_bytes, Band& band) {
 
 inline void AddOffsets(const Band& band, const Strip& strip, StripSums* sums) {
   for (int32_t v = 0; v * kLanes < strip.channels; ++v) {
-    const auto offsets =
-        reinterpret_cast<WrappingInts>(Load(strip.header->offset + strip.lane() + v * kLanes));
+    const WrappingInts offsets = Wrapping(Load(strip.header->offset + strip.lane() + v * kLanes));
     for (int32_t p = 0; p < band.count; ++p) {
-      sums[p][v] = reinterpret_cast<Ints>(reinterpret_cast<WrappingInts>(sums[p][v]) +
-                                          offsets * static_cast<uint32_t>(band.window_sums[p]));
+      sums[p][v] =
+          Signed(Wrapping(sums[p][v]) + offsets * static_cast<uint32_t>(band.window_sums[p]));
     }
   }
 }

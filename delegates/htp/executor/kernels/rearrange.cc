@@ -27,10 +27,6 @@ bool CheckRearrange(const Command& command) {
   return followed == (1 << kRank) - 1 && input.element == output.element;
 }
 
-int32_t StrideOf(const View& view, int axis) {
-  return axis == kChannels ? view.element_bytes() : static_cast<int32_t>(view.stride[axis]);
-}
-
 // A loop, and the bytes by which each turn moves on in the input and in the output.
 struct Loop {
   int32_t turns = 1;
@@ -53,10 +49,11 @@ struct Nest {
     *last = {output.element_bytes(), 1, 1};
     for (int axis = kChannels; axis >= 0; --axis) {
       const Course course = parameters.courses[axis];
-      const int32_t stride = StrideOf(input, course.axis);
+      const auto stride = static_cast<int32_t>(input.stride_along(course.axis));
       from += SourceOf(input, output, axis, course, 0) * stride;
       if (output.size[axis] == 1) continue;
-      const Loop next = {output.size[axis], course.step * stride, StrideOf(output, axis)};
+      const Loop next = {output.size[axis], course.step * stride,
+                         static_cast<int32_t>(output.stride_along(axis))};
       if (next.from == last->turns * last->from && next.to == last->turns * last->to) {
         last->turns *= next.turns;
       } else {
@@ -86,8 +83,9 @@ struct Nest {
   template <typename Visit>
   void ForEachLine(Visit visit) const {
     ForEachPlane([visit, lines = loops[2]](uint8_t* target, const uint8_t* source) {
-      for (int32_t i = 0; i < lines.turns; ++i)
+      for (int32_t i = 0; i < lines.turns; ++i) {
         visit(target + i * lines.to, source + i * lines.from);
+      }
     });
   }
 };

@@ -54,7 +54,7 @@ struct StretchedRow {
 
 template <typename T>
 void Stretch(const Call& call, Strip strip, int32_t y, StretchedRow& row) {
-  constexpr int32_t kHeadroom = HeadroomOf(static_cast<Element>(sizeof(T)));
+  constexpr int32_t kHeadroom = HeadroomOf(kElementOf<T>);
   const Ints zero = Splat(call.parameters.as<ResizeParameters>().zero_point);
   const Tile input = call.inputs[0];
   row.y = y;
@@ -100,7 +100,7 @@ void ResizeStrip(const Call& call, Strip strip) {
 void Resize(const Call& call) {
   const Tile& output = call.output;
   const int32_t channels = Min(output.channels(), Strip::kMostElements);
-  const bool abuts = output.stride[2] == static_cast<uint32_t>(channels * output.element_bytes());
+  const bool abuts = channels == output.channels() && output.abuts(2);
   const int32_t pixels = abuts ? Strip::kMostElements / channels : 1;
   for (int32_t batch = 0; batch < output.size[0]; ++batch) {
     for (int32_t x = 0; x < output.size[2]; x += pixels) {

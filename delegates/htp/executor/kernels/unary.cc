@@ -11,13 +11,6 @@ bool MapsActivations(const Command& command) {
          IsActivation(command.output.element);
 }
 
-// Calls `visit` with zeros of the input's type and the output's.
-template <typename Visit>
-void WithTypesOf(const Call& call, Visit visit) {
-  WithTypeOf(call.inputs[0],
-             [&](auto from) { WithTypeOf(call.output, [&](auto to) { visit(from, to); }); });
-}
-
 bool CheckLookup(const Command& command) {
   const Element element = command.inputs[0].element;
   const View& table = command.inputs[1];
