@@ -52,8 +52,9 @@ std::vector<InstructionSet> FindInstructionSets() {
   std::vector<InstructionSet> sets;
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-    if (__builtin_cpu_supports("avx512vnni"))
+    if (__builtin_cpu_supports("avx512vnni")) {
       sets.push_back({"avx512vnni", avx512vnni::FindKernel});
+    }
     sets.push_back({"avx512", avx512::FindKernel});
   }
   if (__builtin_cpu_supports("avx2")) sets.push_back({"avx2", avx2::FindKernel});

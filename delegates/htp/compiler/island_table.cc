@@ -76,8 +76,9 @@ double PeakOf(const Value& real, Rewriter& rewriter) {
   const std::optional<std::vector<double>> numbers = samples ? samples.Reals() : std::nullopt;
   if (!numbers) return INFINITY;
   double peak = 0;
-  for (double number : *numbers)
+  for (double number : *numbers) {
     peak = std::max(peak, std::isnan(number) ? INFINITY : std::abs(number));
+  }
   return peak;
 }
 

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/builders/elementwise.h"
 #include "delegates/htp/compiler/builders/elementwise_unary.h"
 #include "delegates/htp/compiler/builders/movement.h"
 #include "delegates/htp/executor/kernels/elementwise.h"

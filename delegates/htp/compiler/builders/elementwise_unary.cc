@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/builders/elementwise.h"
 #include "delegates/htp/compiler/rewrites.h"
 #include "delegates/htp/executor/kernels/elementwise.h"
 #include "graph/ops/elementwise.h"
@@ -109,24 +108,6 @@ Result<std::vector<Line>> LinesOfBatchNorm(const Operands& node) {
 }
 
 }  // namespace
-
-Status CheckCancellation(double steps, std::string_view what) {
-  if (steps <= kMostCancellingSteps) return {};
-  return Unimplemented(what, " reach ", steps, " of the output's steps; htp lets terms of up to ",
-                       static_cast<int64_t>(kMostCancellingSteps),
-                       " cancel (give the output a larger scale)");
-}
-
-int32_t ReachOf(const TensorView& tensor) {
-  const IntegerLimits limits = LimitsOf(tensor.type());
-  const int32_t zero_point = tensor.quantization().zero_point();
-  return std::max(zero_point - limits.min, limits.max - zero_point);
-}
-
-bool SameElements(const TensorView& a, const TensorView& b) {
-  return ElementOf(a.type()) == ElementOf(b.type()) && StepOf(a) == StepOf(b) &&
-         ZeroPointOf(a) == ZeroPointOf(b);
-}
 
 Status Recode(Builder& builder, const Value& x, const TensorView& from, const Value& result,
               const TensorView& to, const Box& part, Clamp activation) {

@@ -5,6 +5,12 @@
 
 namespace baton::htp {
 
+// Writes the numbers that `x` stands for when it is encoded like `from`, into `result` in the
+// encoding of `to`. Both have one scale. `part` has the size of `x`, or is empty for all of
+// `result`. If no element changes, this is a kCopy.
+Status Recode(Builder& builder, const Value& x, const TensorView& from, const Value& result,
+              const TensorView& to, const Box& part = {}, Clamp activation = {});
+
 // Tabulates the node's reference kernel over one input. Any other is a constant of one element.
 void Tabulate(Builder& builder, int input);
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/builders/elementwise.h"
+#include "delegates/htp/compiler/builders/elementwise_unary.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "kernels/reference/pixels.h"
 

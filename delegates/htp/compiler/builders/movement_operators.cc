@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/builders/elementwise.h"
+#include "delegates/htp/compiler/builders/elementwise_unary.h"
 #include "delegates/htp/compiler/builders/movement.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "graph/ops/gathering.h"

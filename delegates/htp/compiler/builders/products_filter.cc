@@ -19,10 +19,6 @@ constexpr int64_t kMostExtent = 65535;
 // Validation lists their terms, and a stride or a computed operand can ask for any number of them.
 constexpr int64_t kMostOutputs = 1 << 22;
 
-int64_t FarthestFrom(int64_t zero_point, IntegerLimits limits) {
-  return std::max(zero_point - limits.min, limits.max - zero_point);
-}
-
 Status CheckFilterSize(const Filter& filter) {
   const auto& [y, x] = filter.window;
   if (const int64_t extent = std::max(y.extent(), x.extent()); extent > kMostExtent) {
@@ -42,10 +38,8 @@ Status CheckFilterSize(const Filter& filter) {
 
 // A bound on the magnitude of any sum, without its bias. It needs no look at the weights.
 int64_t MostSum(const Operands& node, const Filter& filter, int32_t weight_zero_point) {
-  const TensorView& input = node.input(0);
   return filter.window.y.taps * filter.window.x.taps * filter.inputs.size() *
-         FarthestFrom(input.quantization().zero_point(), LimitsOf(input.type())) *
-         FarthestFrom(weight_zero_point, LimitsOf(node.input(1).type()));
+         ReachOf(node.input(0)) * ReachOf(node.input(1).type(), weight_zero_point);
 }
 
 struct FilterTerms {
@@ -75,7 +69,7 @@ Result<FilterTerms> TermsOf(const Operands& node, const Filter& filter, bool is_
     terms.channels.push_back({scale, bias, zero_point, centre});
     is_wide = is_wide || std::abs(bias) + most_sum > INT32_MAX;
     if (centre != zero_point) terms.parameters.has_offsets = 1;
-    most_weight = std::max(most_weight, FarthestFrom(centre, LimitsOf(weights.type())));
+    most_weight = std::max(most_weight, ReachOf(weights.type(), centre));
   }
   const int64_t most_in_group = input.type() == DataType::kInt16 ? 2 * 32768 : 4 * 255;
   if (is_wide) terms.parameters.carry_period = (int64_t{1} << 31) / (most_in_group * most_weight);
