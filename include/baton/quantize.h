@@ -18,8 +18,9 @@ namespace baton {
 // Inputs like those that the model will meet. A hundred or so are usually enough.
 struct Calibration {
   int samples = 0;
-  // Writes one sample into the inputs. It is called several times for each. It may resize them for
-  // sample 0, whose shapes all the others must have, and the quantized model will.
+  // Writes one sample into the inputs, alike each of the several times that it is asked for. It may
+  // resize them for sample 0, whose shapes all the others must have, and the quantized model will.
+  // If it fails, Quantize stops and returns that status, so this is also how to cancel.
   std::function<Status(int sample, Interpreter& interpreter)> fill = {};
   // What an error calls a sample, if not "sample 7".
   std::function<std::string(int sample)> name = {};
@@ -30,30 +31,31 @@ struct QuantizeOptions {
   // The entry point to quantize, the threads and the log. The delegates run the quantized model
   // when its error is measured; the float model always runs on the CPU.
   InterpreterOptions interpreter = {};
-  // Called after each sample of each stage.
+  // Called after each sample of each stage. The stages and their names may change.
   std::function<void(std::string_view stage, int done, int total)> progress = {};
 };
 
-// How far quantized results are from the float model's, over the samples.
-struct QuantizationLoss {
-  std::string name = {};  // As `output 0 "scores"` or `node 4 CONV_2D "conv3"`.
-  // The signal's power over the error's, in decibels. Infinite if there is no error.
-  double sqnr = 0;
-  double worst_error = 0;
-};
-
-// A node that still computes in floats.
-struct FloatNode {
-  std::string name = {};
-  std::string reason = {};
-};
-
+// Its names and reasons are for people, and their wording may change.
 struct QuantizedModel {
+  // How far quantized results are from the float model's, over the samples.
+  struct Loss {
+    std::string name = {};  // As `output 0 "scores"` or `node 4 CONV_2D "conv3"`.
+    // The signal's power over the error's, in decibels. Infinite if there is no error.
+    double sqnr = 0;
+    double worst_error = 0;
+  };
+
+  // A node that still computes in floats.
+  struct FloatNode {
+    std::string name = {};
+    std::string reason = {};
+  };
+
   // A .tflite file whose inputs and outputs have the names, order and types of the model's.
   std::vector<std::byte> file = {};
-  std::vector<QuantizationLoss> outputs = {};
+  std::vector<Loss> outputs = {};  // In their order.
   // What each integer layer loses when it is given the float model's inputs, the worst first.
-  std::vector<QuantizationLoss> layers = {};
+  std::vector<Loss> layers = {};
   std::vector<FloatNode> float_nodes = {};
 };
 

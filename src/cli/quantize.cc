@@ -32,7 +32,7 @@ void ShowProgress(std::string_view stage, int done, int total, const Console& co
   }
 }
 
-std::string LossTable(std::string_view title, std::span<const QuantizationLoss> losses) {
+std::string LossTable(std::string_view title, std::span<const QuantizedModel::Loss> losses) {
   std::string text = Text(title, ":\n      SQNR  Worst error\n");
   for (const auto& [name, sqnr, worst_error] : losses) {
     const std::string ratio = worst_error == 0 ? "exact" : absl::StrFormat("%.1f dB", sqnr);
@@ -89,7 +89,7 @@ Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& 
   // Standard output may be the file.
   (DraftFile(options.output).is_stream() ? console.err : console.out)
       << DescribeLosses(quantized, folder.size(), model.verbose);
-  for (const QuantizationLoss& output : quantized.outputs) {
+  for (const QuantizedModel::Loss& output : quantized.outputs) {
     if (output.sqnr >= kPoorSqnr) continue;
     console.err << Text("warning: ", output.name, " is far from the float model's",
                         options.activations == "int8" ? "; try --activations int16" : "", "\n");

@@ -121,7 +121,7 @@ TEST(Quantize, MakesRandomGraphsIntegerByTflitesRulesAndReportsTheirTrueError) {
     const DataType type = random.Pick({DataType::kInt8, DataType::kInt16});
     ASSERT_OK_AND_ASSIGN(const QuantizedModel model, Quantized(floats, type));
     // Those that only move the input to an output.
-    for (const FloatNode& node : model.float_nodes)
+    for (const QuantizedModel::FloatNode& node : model.float_nodes)
       EXPECT_THAT(node.reason, HasSubstr("only floats"));
     const Graph graph = GraphIn(model);
     for (const Node& node : graph.nodes) ExpectTfliteRules(graph, node, type);
@@ -236,7 +236,8 @@ TEST(Quantize, SpellsOutForInt16WhatLiteRtHasOnlyForInt8) {
   EXPECT_THAT(model.float_nodes, IsEmpty());
   EXPECT_THAT(OpsIn(model), ::testing::Each(::testing::AnyOf("QUANTIZE", "ADD", "SUB", "MUL",
                                                              "RELU", "DEQUANTIZE")));
-  for (const QuantizationLoss& output : model.outputs) EXPECT_GT(output.sqnr, 70) << output.name;
+  for (const QuantizedModel::Loss& output : model.outputs)
+    EXPECT_GT(output.sqnr, 70) << output.name;
 }
 
 TEST(Quantize, LeavesTheArithmeticOfAnIndexInFloats) {

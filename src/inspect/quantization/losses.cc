@@ -26,7 +26,7 @@ void ErrorSum::Add(const Elements& expected, const Elements& actual, Interval re
   }
 }
 
-QuantizationLoss ErrorSum::Named(std::string name) const {
+QuantizedModel::Loss ErrorSum::Named(std::string name) const {
   return {std::move(name), noise_ == 0 ? kInfinity : 10 * std::log10(signal_ / noise_), worst_};
 }
 
@@ -58,17 +58,17 @@ void LayerProbe::Add(const TensorTable& tensors) {
   }
 }
 
-std::vector<QuantizationLoss> LayerProbe::Losses() const {
+std::vector<QuantizedModel::Loss> LayerProbe::Losses() const {
   const Graph& graph = quantized_.graph;
-  std::vector<QuantizationLoss> losses;
+  std::vector<QuantizedModel::Loss> losses;
   for (size_t layer = 0; layer < sums_.size(); ++layer) {
     losses.push_back(
         sums_[layer].Named(DescribeNode(graph, graph.nodes[quantized_.layers[layer]])));
   }
-  std::ranges::stable_sort(losses, {}, &QuantizationLoss::sqnr);
+  std::ranges::stable_sort(losses, {}, &QuantizedModel::Loss::sqnr);
   std::set<std::string> listed;
   std::erase_if(losses,
-                [&](const QuantizationLoss& loss) { return !listed.insert(loss.name).second; });
+                [&](const QuantizedModel::Loss& loss) { return !listed.insert(loss.name).second; });
   return losses;
 }
 

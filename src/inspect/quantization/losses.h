@@ -16,7 +16,7 @@ class ErrorSum {
   // Both are first clamped to `relevant`. Where one has fewer elements, the rest count as 0.
   void Add(const Elements& expected, const Elements& actual, Interval relevant = kEveryNumber);
 
-  QuantizationLoss Named(std::string name) const;
+  QuantizedModel::Loss Named(std::string name) const;
 
  private:
   double signal_ = 0;
@@ -36,7 +36,7 @@ class LayerProbe {
   void Add(const TensorTable& tensors);
 
   // The worst first. A node of the file that became several is listed once, with its worst.
-  std::vector<QuantizationLoss> Losses() const;
+  std::vector<QuantizedModel::Loss> Losses() const;
 
  private:
   const QuantizedGraph& quantized_;

@@ -81,7 +81,7 @@ class Job {
   }
 
  private:
-  static Status NothingToQuantize(const std::vector<FloatNode>& nodes) {
+  static Status NothingToQuantize(const std::vector<QuantizedModel::FloatNode>& nodes) {
     if (nodes.empty()) return InvalidArgument("the model has no float32 node to quantize");
     return Unimplemented("no node of the model can be quantized; the first is ", nodes[0].name,
                          ": ", nodes[0].reason);
@@ -146,7 +146,7 @@ class Job {
   }
 
   // It runs the file itself, so that the figures hold for exactly what the user gets.
-  Result<std::vector<QuantizationLoss>> MeasureOutputs(std::span<const std::byte> file) {
+  Result<std::vector<QuantizedModel::Loss>> MeasureOutputs(std::span<const std::byte> file) {
     InterpreterOptions settings = options_.interpreter;
     settings.signature.reset();
     BATON_ASSIGN_OR_RETURN(const Model model, Model::FromBuffer(file));
@@ -165,15 +165,15 @@ class Job {
       return {};
     };
     BATON_RETURN_IF_ERROR(samples_.ForEach("measuring outputs", INT_MAX, run));
-    std::vector<QuantizationLoss> losses;
+    std::vector<QuantizedModel::Loss> losses;
     for (int i = 0; i < original_.output_count(); ++i) {
       losses.push_back(sums[i].Named(Text("output ", i, " ", Quoted(original_.output(i).name()))));
     }
     return losses;
   }
 
-  Result<std::vector<QuantizationLoss>> MeasureLayers(const Graph& floats,
-                                                      const QuantizedGraph& quantized) {
+  Result<std::vector<QuantizedModel::Loss>> MeasureLayers(const Graph& floats,
+                                                          const QuantizedGraph& quantized) {
     LayerProbe probe(floats, quantized);
     BATON_ASSIGN_OR_RETURN(const Shadow shadow, Instantiate(probe.graph()));
     const auto run = [&]() -> Status {

@@ -144,8 +144,9 @@ class Planner {
       for (TensorId id : Inputs(node)) {
         const int from = producers[id];
         if (graph_.tensors[id].constant ||
-            (from != kNoNode && Scales(graph_.nodes[from], Scaling::kWeighted)))
+            (from != kNoNode && Scales(graph_.nodes[from], Scaling::kWeighted))) {
           continue;
+        }
         indexes[id] = true;
         unfit_[id] = "is part of computing an index";
       }
@@ -199,8 +200,9 @@ class Planner {
   // Rounding floats only to move them would gain nothing.
   void LeaveStrandedMovesInFloats() {
     std::vector<bool> reached;
-    for (const IntegerForm* form : plan_.forms)
+    for (const IntegerForm* form : plan_.forms) {
       reached.push_back(form != nullptr && form->computes());
+    }
     Spread(/*forward=*/false, reached);
     Spread(/*forward=*/true, reached);
     for (size_t index = 0; index < reached.size(); ++index) {
