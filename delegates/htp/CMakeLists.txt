@@ -1,4 +1,4 @@
-file(GLOB compiler CONFIGURE_DEPENDS compiler/*.cc compiler/builders/*.cc)
+file(GLOB_RECURSE compiler CONFIGURE_DEPENDS compiler/*.cc)
 file(GLOB executor CONFIGURE_DEPENDS executor/*.cc)
 file(GLOB kernels CONFIGURE_DEPENDS executor/kernels/*.cc)
 

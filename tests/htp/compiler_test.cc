@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "delegates/htp/compiler/allocation.h"
 #include "delegates/htp/compiler/box.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "delegates/htp/compiler/numbers.h"
+#include "delegates/htp/compiler/scheduling/allocation.h"
 #include "graph/ops/image.h"
 #include "tests/htp/fixture.h"
 #include "tests/htp/shaped.h"

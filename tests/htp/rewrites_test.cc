@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/rewrites.h"
+#include "delegates/htp/compiler/islands/rewrites.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "delegates/htp/compiler/island_passes.h"
+#include "delegates/htp/compiler/islands/integer_passes.h"
 #include "delegates/htp/compiler/validation.h"
 #include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"

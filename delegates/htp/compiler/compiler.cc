@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/allocation.h"
 #include "delegates/htp/compiler/encoding.h"
 #include "delegates/htp/compiler/folding.h"
+#include "delegates/htp/compiler/islands/rewrites.h"
 #include "delegates/htp/compiler/lowering.h"
-#include "delegates/htp/compiler/parallelization.h"
-#include "delegates/htp/compiler/rewrites.h"
+#include "delegates/htp/compiler/scheduling/allocation.h"
+#include "delegates/htp/compiler/scheduling/parallelization.h"
 
 namespace baton::htp {
 namespace {

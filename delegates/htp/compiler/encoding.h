@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "delegates/htp/compiler/schedule.h"
+#include "delegates/htp/compiler/scheduling/schedule.h"
 
 namespace baton::htp {
 

@@ -11,9 +11,9 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/groups.h"
-#include "delegates/htp/compiler/island_passes.h"
-#include "delegates/htp/compiler/islands.h"
+#include "delegates/htp/compiler/islands/groups.h"
+#include "delegates/htp/compiler/islands/integer_passes.h"
+#include "delegates/htp/compiler/islands/islands.h"
 #include "delegates/htp/compiler/lowering.h"
 
 namespace baton::htp {

@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 #include "delegates/htp/compiler/builders/elementwise_unary.h"
-#include "delegates/htp/compiler/builders/movement.h"
+#include "delegates/htp/compiler/builders/moves.h"
 #include "delegates/htp/executor/kernels/elementwise.h"
 #include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/rewrites.h"
+#include "delegates/htp/compiler/islands/rewrites.h"
 #include "delegates/htp/executor/kernels/elementwise.h"
 #include "graph/ops/elementwise.h"
 #include "kernels/reference/elements.h"

@@ -3,7 +3,7 @@
 
 #include "base/errors.h"
 #include "delegates/htp/compiler/builders/elementwise_unary.h"
-#include "delegates/htp/compiler/builders/movement.h"
+#include "delegates/htp/compiler/builders/moves.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "graph/ops/gathering.h"
 #include "graph/ops/movement.h"

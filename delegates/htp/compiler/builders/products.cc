@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/builders/movement.h"
+#include "delegates/htp/compiler/builders/moves.h"
 #include "delegates/htp/compiler/builders/products_filter.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "graph/ops/convolution.h"

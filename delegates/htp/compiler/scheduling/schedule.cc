@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/schedule.h"
+#include "delegates/htp/compiler/scheduling/schedule.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "delegates/htp/compiler/options.h"
-#include "delegates/htp/compiler/tiling.h"
+#include "delegates/htp/compiler/scheduling/tiling.h"
 
 namespace baton::htp {
 

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/groups.h"
+#include "delegates/htp/compiler/islands/groups.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/island_passes.h"
+#include "delegates/htp/compiler/islands/integer_passes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +10,8 @@
 #include "base/errors.h"
 #include "builder/arithmetic.h"
 #include "builder/quantization.h"
-#include "delegates/htp/compiler/island_rounding.h"
-#include "delegates/htp/compiler/island_table.h"
+#include "delegates/htp/compiler/islands/lookups.h"
+#include "delegates/htp/compiler/islands/rounding.h"
 #include "graph/operands.h"
 #include "graph/ops/elementwise.h"
 #include "graph/shape_inference.h"

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/builders/movement.h"
+#include "delegates/htp/compiler/builders/moves.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "baton/status.h"
-#include "delegates/htp/compiler/schedule.h"
-#include "delegates/htp/compiler/sequencing.h"
+#include "delegates/htp/compiler/scheduling/schedule.h"
+#include "delegates/htp/compiler/scheduling/sequencing.h"
 
 namespace baton::htp {
 

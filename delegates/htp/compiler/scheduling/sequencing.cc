@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/sequencing.h"
+#include "delegates/htp/compiler/scheduling/sequencing.h"
 
 #include <numeric>
 #include <ranges>

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/allocation.h"
+#include "delegates/htp/compiler/scheduling/allocation.h"
 
 #include <algorithm>
 #include <map>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/vtcm.h"
+#include "delegates/htp/compiler/scheduling/vtcm.h"
 #include "delegates/htp/executor/kernels/transfers.h"
 
 namespace baton::htp {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "baton/status.h"
-#include "delegates/htp/compiler/islands.h"
+#include "delegates/htp/compiler/islands/islands.h"
 #include "graph/graph.h"
 
 namespace baton::htp {

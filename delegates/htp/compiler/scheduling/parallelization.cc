@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/parallelization.h"
+#include "delegates/htp/compiler/scheduling/parallelization.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,11 +1,11 @@
-#include "delegates/htp/compiler/rewrites.h"
+#include "delegates/htp/compiler/islands/rewrites.h"
 
 #include <optional>
 #include <utility>
 
 #include "base/errors.h"
-#include "delegates/htp/compiler/island_passes.h"
-#include "delegates/htp/compiler/islands.h"
+#include "delegates/htp/compiler/islands/integer_passes.h"
+#include "delegates/htp/compiler/islands/islands.h"
 #include "passes/passes.h"
 
 namespace baton::htp {

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/tiling.h"
+#include "delegates/htp/compiler/scheduling/tiling.h"
 
 #include <algorithm>
 #include <span>

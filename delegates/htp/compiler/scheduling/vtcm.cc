@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/vtcm.h"
+#include "delegates/htp/compiler/scheduling/vtcm.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/islands.h"
+#include "delegates/htp/compiler/islands/islands.h"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "builder/outline.h"
-#include "delegates/htp/compiler/groups.h"
+#include "delegates/htp/compiler/islands/groups.h"
 #include "graph/ops/reshape.h"
 #include "graph/types.h"
 

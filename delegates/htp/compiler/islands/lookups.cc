@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/island_table.h"
+#include "delegates/htp/compiler/islands/lookups.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 
 #include "builder/arithmetic.h"
 #include "builder/quantization.h"
-#include "delegates/htp/compiler/rewrites.h"
+#include "delegates/htp/compiler/islands/rewrites.h"
 #include "graph/types.h"
 
 namespace baton::htp {

@@ -1,4 +1,4 @@
-#include "delegates/htp/compiler/island_rounding.h"
+#include "delegates/htp/compiler/islands/rounding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "builder/quantization.h"
-#include "delegates/htp/compiler/island_table.h"
+#include "delegates/htp/compiler/islands/lookups.h"
 #include "graph/ops/elementwise.h"
 #include "passes/rewrite.h"
 
