@@ -1,3 +1,5 @@
+#include "graph/ops/movement.h"
+
 #include <algorithm>
 #include <vector>
 
@@ -6,7 +8,6 @@
 #include "delegates/htp/compiler/builders/moves.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "graph/ops/gathering.h"
-#include "graph/ops/movement.h"
 #include "graph/ops/rearranging.h"
 #include "kernels/reference/elements.h"
 #include "kernels/reference/pixels.h"
