@@ -7,6 +7,7 @@ project(baton
 option(BATON_IMPORT_EXECUTORCH "Read ExecuTorch .pte programs" ON)
 option(BATON_IMPORT_TFLITE "Read .tflite models" ON)
 option(BATON_IMPORT_ONNX "Read .onnx models" ON)
+option(BATON_HTP "Build the HTP-style backend" ON)
 option(BATON_BUILD_CLI "Build the baton command" ${PROJECT_IS_TOP_LEVEL})
 option(BATON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BATON_BUILD_BENCHMARKS "Build the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -1,5 +1,8 @@
 add_subdirectory(gpu)
-add_subdirectory(htp)
+if(BATON_HTP)
+  add_subdirectory(htp)
+  set_property(SOURCE registry.cc PROPERTY COMPILE_DEFINITIONS BATON_HTP)
+endif()
 baton_layer(delegates
   SOURCES
     plugin/adapter.cc

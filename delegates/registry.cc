@@ -37,7 +37,9 @@ constexpr BuiltInDelegate kBuiltIn[] = {
     {kOpenClName, gpu::kSettings, OnGpuApi<kOpenClName>},
     {kVulkanName, gpu::kSettings, OnGpuApi<kVulkanName>},
     {"gpu", gpu::kSettings, GpuDelegate},
+#ifdef BATON_HTP
     {"htp", htp::kSettings, HtpDelegate},
+#endif
 };
 
 // Hands each delegate the settings that it knows, and notices those that none does.
@@ -96,6 +98,12 @@ Status AddPresentAccelerators(SettingsRouter& router, std::vector<Delegate>& del
 Result<Delegate> GpuDelegate(const DelegateOptions& options) {
   return gpu::MakeDelegate("gpu", gpu::BuiltApis(), gpu::Devices::kRealGpus, options);
 }
+
+#ifndef BATON_HTP
+Result<Delegate> HtpDelegate(const DelegateOptions& /*options*/) {
+  return Unimplemented("Baton was built without htp");
+}
+#endif
 
 std::span<const BuiltInDelegate> BuiltInDelegates() { return kBuiltIn; }
 
