@@ -7,9 +7,9 @@ namespace baton::test {
 namespace {
 
 TEST(OpsCommand, PrintsAColumnForEachBackend) {
-  EXPECT_THAT(
-      Baton({"ops"}).out,
-      ::testing::ContainsRegex("^. Operator +. cpu +. reference +. opencl, vulkan, gpu . htp +.\n"));
+  EXPECT_THAT(Baton({"ops"}).out,
+              ::testing::ContainsRegex(
+                  "^. Operator +. cpu +. reference +. opencl, vulkan, gpu +. htp .\n"));
   EXPECT_THAT(Baton({"ops"}).out, ::testing::ContainsRegex(" CONV_2D +. f32[*] [^|]*. f32 "));
 
   const nlohmann::json json = nlohmann::json::parse(Baton({"ops", "--json"}).out);
