@@ -34,7 +34,8 @@ class HostTransport final : public Transport {
 
   Status Run(Range commands, ThreadPool& threads, const std::atomic<bool>& cancelled) override {
     for (Range wave = {commands.begin, commands.begin}; wave.end < commands.end;) {
-      if (machine_.command(wave.end++).ends_wave == 0 && wave.end < commands.end) continue;
+      const Command& last = machine_.command(wave.end++);
+      if (last.ends_wave == 0 && wave.end < commands.end) continue;
       if (cancelled.load(std::memory_order_relaxed)) return {StatusCode::kCancelled, ""};
       threads.ParallelFor(wave.size(), [&](int64_t i, int) { machine_.Run(wave.begin + i); });
       wave.begin = wave.end;

@@ -42,8 +42,8 @@ Graph SmallNetwork(bool interrupted = false) {
 
 // One load, and one run on fixed inputs.
 struct Session {
-  Session(const Model& model, const std::map<std::string, std::string>& settings = {},
-          const std::string& cache = "")
+  explicit Session(const Model& model, const std::map<std::string, std::string>& settings = {},
+                   const std::string& cache = "")
       : interpreter(*Interpreter::Create(
             model, {.delegates = {*HtpDelegate({.settings = settings})},
                     .threads = 2,

@@ -21,7 +21,7 @@ Result<SharedBytes> FindMetadataTables(File& file) {
   for (int i = 0; i < Size(file.model().metadata()); ++i) {
     const wire::Metadata& entry = *file.model().metadata()->Get(i);
     if (View(entry.name()) != "TFLITE_METADATA") continue;
-    BATON_ASSIGN_OR_RETURN(const SharedBytes bytes,
+    BATON_ASSIGN_OR_RETURN(SharedBytes bytes,
                            file.ReadBuffer(entry.buffer(), sizeof(flatbuffers::uoffset_t)));
     flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()),
                                    std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
