@@ -40,7 +40,12 @@ if(BATON_SANITIZERS)
   add_compile_options(-fsanitize=${BATON_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BATON_SANITIZERS})
+  # Checks indices into spans, which may be out of range and yet inside an arena or a mapped file.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # GCC's manual warns that the instrumentation makes this warning misfire, as it does on optionals.
   target_compile_options(baton_options INTERFACE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
+
+# For the code that a fuzzer should steer through, which leaves out the tests.
+set(baton_coverage $<$<BOOL:${BATON_BUILD_FUZZERS}>:-fsanitize=fuzzer-no-link>)

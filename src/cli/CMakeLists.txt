@@ -36,7 +36,7 @@ target_link_libraries(baton_cli PRIVATE
   baton_options baton_static
   CLI11::CLI11 Eigen3::Eigen JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 baton_compile_in_batches(baton_cli)
-target_compile_options(baton_cli PRIVATE $<${baton_optimized}:-O2>)
+target_compile_options(baton_cli PRIVATE $<${baton_optimized}:-O2> ${baton_coverage})
 # Optimizing CLI11 and nlohmann/json slows the build and speeds up nothing that a user waits for.
 set_source_files_properties(command_line.cc formats/report.cc ops.cc PROPERTIES COMPILE_OPTIONS -O0)
 
