@@ -49,10 +49,8 @@ Result<Array> ReadMember(const Interpreter& interpreter, int input, const Shared
 // float input are pixels that nobody has scaled. Floats for a quantized input could be real numbers
 // or stored ones.
 bool Converts(DataType from, const Tensor& to) {
-  constexpr TypeSet kFloats = {DataType::kFloat16, DataType::kBfloat16, DataType::kFloat32,
-                               DataType::kFloat64};
   const Elements target(to.type(), {}, to.scale());
-  if (!target.integral() && !kFloats.contains(to.type())) return false;
+  if (!target.integral() && !kEveryFloatType.contains(to.type())) return false;
   switch (from) {
     case DataType::kInt64:
       return true;

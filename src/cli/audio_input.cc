@@ -38,9 +38,7 @@ void MixDown(Audio& audio) {
 
 // The scale at which `tensor` stores samples, or 0 if they are floats. Plain int16 holds PCM.
 std::optional<float> FindSampleScale(const Tensor& tensor) {
-  constexpr TypeSet kFloats = {DataType::kFloat16, DataType::kBfloat16, DataType::kFloat32,
-                               DataType::kFloat64};
-  if (kFloats.contains(tensor.type())) return 0.0F;
+  if (kEveryFloatType.contains(tensor.type())) return 0.0F;
   if (Elements(tensor).quantized()) return tensor.scale();
   if (tensor.type() == DataType::kInt16) return 1.0F / 32768;
   return {};

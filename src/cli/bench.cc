@@ -11,6 +11,7 @@
 #include "cli/machine.h"
 #include "cli/measure.h"
 #include "cli/result_files.h"
+#include "inspect/amounts.h"
 
 namespace baton::cli {
 namespace {
@@ -22,15 +23,6 @@ std::string Duration(double microseconds) {
                              : Formatted("%.2f ms", microseconds / 1000);
 }
 
-// As "3.4 M", for a unit to follow.
-std::string Scaled(int64_t count) {
-  if (count < 1000) return Text(count, " ");
-  auto value = static_cast<double>(count) / 1000;
-  std::string_view prefixes = "kMGTPE";
-  for (; value >= 1000; value /= 1000) prefixes.remove_prefix(1);
-  return Formatted("%.1f %c", value, prefixes[0]);
-}
-
 std::string GmacsPerSecond(int64_t multiply_accumulates, double microseconds) {
   if (multiply_accumulates == 0 || microseconds == 0) return "-";
   return Formatted("%.1f", static_cast<double>(multiply_accumulates) / microseconds / 1000);
@@ -39,10 +31,10 @@ std::string GmacsPerSecond(int64_t multiply_accumulates, double microseconds) {
 std::string Overview(const std::string& path, const Statistics& statistics, double load_time,
                      const Timings& invoke) {
   return Text(                                                                             //
-      "Model    ", path, " (", Scaled(statistics.model_bytes), "B, ",                      //
-      Scaled(statistics.multiply_accumulates), "MAC a run)\n",                             //
+      "Model    ", path, " (", ScaledBytes(statistics.model_bytes), ", ",                  //
+      ScaledWork(statistics.multiply_accumulates), " a run)\n",                            //
       "Backend  ", statistics.backend, ", ", Counted(statistics.threads, "thread"), "\n",  //
-      "Arena    ", Scaled(statistics.arena_bytes), "B\n",                                  //
+      "Arena    ", ScaledBytes(statistics.arena_bytes), "\n",                              //
       "Load     ", Duration(load_time), "\n",                                              //
       "Invoke   min ", Duration(invoke.min), ", median ", Duration(invoke.median), ", mean ",
       Duration(invoke.mean), ", max ", Duration(invoke.max), " in ", Counted(invoke.count, "run"),

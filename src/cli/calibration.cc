@@ -15,18 +15,12 @@
 #include "cli/formats/npz.h"
 #include "cli/formats/png.h"
 #include "cli/formats/wav.h"
-#include "runtime/interpreter_impl.h"
 
 namespace baton::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using Piece = CalibrationFolder::Piece;
-
-bool HasOpenDimensions(const Interpreter& interpreter, int input) {
-  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
-  return graph.tensors[graph.inputs[input]].has_open_dimensions;
-}
 
 // In the order of their paths, and without hidden ones.
 Result<std::vector<std::string>> ListFilesUnder(const std::string& folder) {
@@ -206,7 +200,7 @@ Status CalibrationFolder::Fill(int sample, Interpreter& interpreter, const Conso
         InputFile file,
         piece.slice
             ? ReadSlice(interpreter, input, piece,
-                        is_first && HasOpenDimensions(interpreter, input), notes)
+                        is_first && DeclarationOf(interpreter, input).has_open_dimensions, notes)
             : ReadInputFile(interpreter, input, piece.path, options_, metadata_[input], notes));
     files_.push_back(std::move(file));
   }

@@ -93,9 +93,9 @@ std::string ExpandByteCount(std::string& text) {
 
 // An option that may be repeated. It takes one word each time, so that MODEL may follow it.
 template <typename T>
-CLI::Option* AddList(CLI::App& command, const std::string& name, std::vector<T>& values,
-                     const std::string& help) {
-  return command.add_option(name, values, help)->allow_extra_args(false);
+CLI::Option* AddList(CLI::App& command, const std::string& name, const std::string& kind,
+                     std::vector<T>& values, const std::string& help) {
+  return command.add_option(name, values, help)->option_text(kind)->allow_extra_args(false);
 }
 
 template <typename T>
@@ -122,18 +122,16 @@ CLI::Option* AddCount(CLI::App& command, const std::string& name, T& count, int 
 
 void AddModelOptions(CLI::App& command, ModelOptions& options) {
   AddPath(command, "MODEL", "", options.path, "The model's file")->required();
-  AddList(command, "--input", options.inputs.files,
+  AddList(command, "--input", "[NAME=]FILE", options.inputs.files,
           "A .npy, .npz, JPEG, PNG, WAV or raw file for the next input, or for the named one")
-      ->type_name("[NAME=]FILE")
       ->group("Inputs");
-  AddList(command, "--mean", options.inputs.normalization.mean,
+  AddList(command, "--mean", "X[,Y,Z]", options.inputs.normalization.mean,
           "Images become (pixel - mean) / std; one value, or one for each channel")
-      ->type_name("X[,Y,Z]")
       ->delimiter(',')
       ->check(CheckMean)
       ->group("Inputs");
-  AddList(command, "--std", options.inputs.normalization.deviation, "The divisor in that formula")
-      ->type_name("X[,Y,Z]")
+  AddList(command, "--std", "X[,Y,Z]", options.inputs.normalization.deviation,
+          "The divisor in that formula")
       ->delimiter(',')
       ->check(CheckDeviation)
       ->group("Inputs");
@@ -143,14 +141,13 @@ void AddModelOptions(CLI::App& command, ModelOptions& options) {
   command.add_option("--signature", options.signature, "The entry point, if not the main graph")
       ->type_name("KEY")
       ->group("Execution");
-  AddList(command, "--delegate", options.delegates,
+  AddList(command, "--delegate", "A[,B]", options.delegates,
           Text("Backends in order of preference: ", DelegateChoices(), " (default: cpu)"))
-      ->type_name("A[,B]")
       ->delimiter(',')
       ->check(CheckDelegate)
       ->group("Execution");
-  AddList(command, "--delegate-option", options.delegate_settings, "A setting of a delegate")
-      ->type_name("KEY=VALUE")
+  AddList(command, "--delegate-option", "KEY=VALUE", options.delegate_settings,
+          "A setting of a delegate; repeat it for each")
       ->check(CheckSetting)
       ->group("Execution");
   command
@@ -212,10 +209,11 @@ void AddOptions(CLI::App& command, CompileOptions& options) {
 
 void AddOptions(CLI::App& command, QuantizeCommandOptions& options) {
   AddPath(command, "--calibration", "DIR", options.calibration,
-          "A folder of typical inputs: .npy, JPEG, PNG or WAV files")
+          "A folder of typical inputs: .npy, .npz, JPEG, PNG or WAV files")
       ->required();
   AddPath(command, "-o,--output", "FILE", options.output, "The .tflite file to write")->required();
-  command.add_option("--activations", options.activations, "Their type (default: int8)")
+  command
+      .add_option("--activations", options.activations, "The type of activations (default: int8)")
       ->type_name("int8|int16")
       ->check(CheckActivations);
 }
@@ -227,7 +225,7 @@ void AddOptions(CLI::App& command, ExplainOptions& options) {
 
 void AddOptions(CLI::App& command, DiffCommandOptions& options) {
   AddPath(command, "--repro", "DIR", options.repro,
-          "Write the fewest nodes that show it as a case");
+          "Write a small model that shows the first difference, and its data, to DIR");
 }
 
 Result<int> ExitCodeOf(const Status& status) {
@@ -289,7 +287,7 @@ int Dispatch(int argc, const char* const* argv, const Console& console) {
   } catch (const CLI::Success& request) {
     return app.exit(request, console.out, console.err);
   } catch (const CLI::ParseError& error) {
-    console.err << "baton: " << error.what() << "\nRun with --help for the usage.\n";
+    console.Tell("baton: ", error.what(), "\nRun with --help for the usage.");
     return kWrongUsage;
   }
   if (app.get_subcommands().empty()) {

@@ -98,15 +98,10 @@ Result<std::variant<Array, Image>> ReadContent(const Interpreter& interpreter, i
                        Counted(file.size(), "byte"), " instead of ", bytes));
 }
 
-const ShapeLimits* LimitsOfInput(const Interpreter& interpreter, int input) {
-  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
-  return graph.tensors[graph.inputs[input]].limits.get();
-}
-
 // A height or a width that the model leaves open is the image's.
 Shape ShapeToHold(const Interpreter& interpreter, int input, const Image& image) {
   const Shape current(interpreter.input(input).shape());
-  const ShapeLimits* limits = LimitsOfInput(interpreter, input);
+  const ShapeLimits* limits = DeclarationOf(interpreter, input).limits.get();
   if (limits == nullptr) return current;
   return ShapeForImage(*limits, image.height(), image.width()).value_or(current);
 }
@@ -151,6 +146,11 @@ void FillFromArray(const Tensor& tensor, const Array& array) {
 }
 
 }  // namespace
+
+const TensorInfo& DeclarationOf(const Interpreter& interpreter, int input) {
+  const Graph& graph = Interpreter::Impl::Of(interpreter).selected().graph();
+  return graph.tensors[graph.inputs[input]];
+}
 
 Result<InputPaths> AssignFiles(const Interpreter& interpreter,
                                const std::vector<std::string>& files) {
@@ -234,7 +234,7 @@ Status StoreInputFiles(const Interpreter& interpreter, const std::vector<InputFi
       has_image = true;
       BATON_RETURN_IF_ERROR(
           Within(InputName(interpreter, input),
-                 FillFromImage(tensor, LimitsOfInput(interpreter, input), path, *image,
+                 FillFromImage(tensor, DeclarationOf(interpreter, input).limits.get(), path, *image,
                                options.normalization, metadata[input], console)));
     } else if (const auto& array = std::get<Array>(content); array.shape == Shape(tensor.shape())) {
       FillFromArray(tensor, array);

@@ -13,6 +13,7 @@
 #include "cli/console.h"
 #include "cli/formats/npy.h"
 #include "cli/image_input.h"
+#include "graph/graph.h"
 
 namespace baton::cli {
 
@@ -36,6 +37,9 @@ enum class MissingInputs {
 Result<std::vector<SharedBytes>> FillInputs(Interpreter& interpreter, const InputOptions& options,
                                             std::span<const InputMetadata> metadata,
                                             MissingInputs missing, const Console& console);
+
+// What the model's file says of an input, such as the sizes that it leaves open.
+const TensorInfo& DeclarationOf(const Interpreter& interpreter, int input);
 
 // The steps of FillInputs.
 

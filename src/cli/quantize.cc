@@ -69,6 +69,7 @@ Result<CalibrationFolder> OpenFolder(const Model& model, const ModelOptions& opt
 Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& options,
                        const Console& console) {
   BATON_RETURN_IF_ERROR(CheckWritable(options.output));
+  if (model.verify) console.Notice("quantize ignores --verify; give it when you run the result");
   QuantizeOptions settings = {
       .activations = options.activations == "int16" ? DataType::kInt16 : DataType::kInt8,
       .progress = [&](std::string_view stage, int done, int total) {
@@ -90,8 +91,8 @@ Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& 
       << DescribeLosses(quantized, folder.size(), model.verbose);
   for (const QuantizedModel::Loss& output : quantized.outputs) {
     if (output.sqnr >= kPoorSqnr) continue;
-    console.err << Text("warning: ", output.name, " is far from the float model's",
-                        options.activations == "int8" ? "; try --activations int16" : "", "\n");
+    console.Tell("warning: ", output.name, " is far from the float model's",
+                 options.activations == "int8" ? "; try --activations int16" : "");
   }
   console.Notice("wrote ", options.output, ": int8 weights and ", options.activations,
                  " activations, in ", Counted(std::ssize(quantized.file), "byte"));

@@ -1,5 +1,6 @@
 baton_layer(inspect
   SOURCES
+    amounts.cc
     diagnosis/contest.cc
     diagnosis/diff.cc
     diagnosis/examiner.cc

@@ -35,6 +35,7 @@ template <typename T>
 T Nearest(double value) {
   if constexpr (std::is_integral_v<T>) {
     using Limits = std::numeric_limits<T>;
+    if (std::isnan(value)) return 0;
     if (value <= static_cast<double>(Limits::min())) return Limits::min();
     if (value >= static_cast<double>(Limits::max())) return Limits::max();
     return static_cast<T>(std::nearbyint(value));

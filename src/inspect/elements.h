@@ -10,6 +10,9 @@
 
 namespace baton {
 
+inline constexpr TypeSet kEveryFloatType = {DataType::kFloat16, DataType::kBfloat16,
+                                            DataType::kFloat32, DataType::kFloat64};
+
 // A tensor's elements as the real numbers that they stand for, whatever their type. A complex
 // element is two numbers, and a type that holds no plain numbers has none.
 class Elements {
@@ -32,7 +35,7 @@ class Elements {
   Elements Stored() const { return {type_, bytes_}; }
 
   double Get(int64_t index) const;
-  // Stores the nearest number that the type can hold. Only a float can hold NaN.
+  // Stores the nearest number that the type can hold. An integer stores 0 for a NaN.
   void Set(int64_t index, double value) const;
 
  private:

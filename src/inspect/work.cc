@@ -8,9 +8,12 @@
 namespace baton {
 
 int64_t MultiplyAccumulates(const Node& node, const TensorTable& tensors) {
+  const auto times = [](int64_t a, int64_t b) {
+    return b > 0 && a > INT64_MAX / b ? INT64_MAX : a * b;
+  };
   const auto times_outputs = [&](int first_axis, int last_axis) {
-    return tensors[node.inputs[1]].shape.Product(first_axis, last_axis) *
-           tensors[node.outputs[0]].elements();
+    return times(tensors[node.inputs[1]].shape.Product(first_axis, last_axis),
+                 tensors[node.outputs[0]].elements());
   };
   switch (node.op) {
     case Op::kConv2D:
@@ -29,7 +32,7 @@ int64_t MultiplyAccumulates(const Node& node, const TensorTable& tensors) {
     case Op::kTransposeConv: {
       // Each pixel of the input meets the whole filter.
       const Shape& input = tensors[node.inputs[0]].shape;
-      return input.Product(0, input.rank() - 1) * tensors[node.inputs[1]].elements();
+      return times(input.Product(0, input.rank() - 1), tensors[node.inputs[1]].elements());
     }
     case Op::kBatchMatmul: {
       const int rank = tensors[node.inputs[1]].rank();
@@ -56,7 +59,7 @@ Statistics GetStatistics(const Interpreter& interpreter) {
     if (graph.file->stored[id]) statistics.parameters += graph.tensors[id].shape.elements();
   }
   for (const Node& node : graph.nodes) {
-    statistics.multiply_accumulates += MultiplyAccumulates(node, subgraph.tensors());
+    AddWork(statistics.multiply_accumulates, MultiplyAccumulates(node, subgraph.tensors()));
   }
   return statistics;
 }

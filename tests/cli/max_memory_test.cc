@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,14 @@ TEST(MaxMemory, IsKeptByEveryCommandThatLoadsAModel) {
     EXPECT_THAT(Baton(command), Exits(1, "memory limit of 40960")) << command.front();
   }
   EXPECT_THAT(folder.List(), ::testing::IsEmpty());
+}
+
+TEST(MaxMemory, CountsTheHistogramsOfCalibration) {
+  const TemporaryFolder folder;
+  std::filesystem::copy_file(kThree, folder.Path("3.png"));
+  EXPECT_THAT(Baton({"quantize", kFloatDigits, "-o", folder.Path("quantized"), "--calibration",
+                     folder.Path(""), "--max-memory", "1M"}),
+              Exits(1, "the histograms for calibration: it needs"));
 }
 
 TEST(MaxMemory, IsAPositiveNumberOfBytes) {

@@ -1,4 +1,5 @@
 #include "baton/inspect.h"
+#include "inspect/work.h"
 #include "runtime/model_impl.h"
 #include "tests/support/graph_builder.h"
 #include "tests/support/runner.h"
@@ -47,6 +48,16 @@ TEST(Statistics, CountTheWorkOfEveryKindOfProduct) {
   EXPECT_EQ(work(Op::kTransposeConv, {1, 2, 3, 5}, {7, 2, 2, 5}), 6 * 140);
   EXPECT_EQ(work(Op::kConv3D, {1, 3, 3, 3, 5}, {2, 2, 2, 5, 7}), 8 * 280);
   EXPECT_EQ(work(Op::kConv3DTranspose, {1, 3, 3, 3, 5}, {2, 2, 2, 7, 5}), 27 * 280);
+}
+
+TEST(Statistics, StopTheWorkAtTheLargestInteger) {
+  constexpr int64_t kSide = 1 << 20;
+  const Graph graph = {.tensors = {{.shape = {1, kSide, kSide, 1}}}};
+  const Node node = {Op::kConv2D, {0, 0}, {0}};
+  int64_t work = MultiplyAccumulates(node, MakeTensorTable(graph));
+  EXPECT_EQ(work, INT64_MAX);
+  AddWork(work, 1);
+  EXPECT_EQ(work, INT64_MAX);
 }
 
 TEST(Profile, RunsTheModelAndNamesEachKernelByTheFilesNodes) {

@@ -5,7 +5,7 @@
 
 namespace baton::cli {
 
-// An Inflater, for the labels packed in a model.
+// An Inflater: whether `deflated` is one raw stream that fills `expanded` exactly.
 bool Inflate(std::span<const std::byte> deflated, std::span<std::byte> expanded);
 
 }  // namespace baton::cli

@@ -1,4 +1,4 @@
-// The JSON files that `baton bench` writes.
+// The JSON files that `baton bench` and `baton diff` write.
 #pragma once
 
 #include <span>

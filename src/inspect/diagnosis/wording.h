@@ -8,8 +8,7 @@
 
 namespace baton {
 
-// As "2 of 96 elements of its output [8,12] are wrong; the worst, at [0,3], is 1.5 but should be
-// 1".
+// As "its output, float32 [8,12], has 2 of 96 elements wrong; the worst, at [0,3], is 1.5 ...".
 std::string DescribeFault(const Finding& finding, const Recording& recording);
 
 Difference AsDifference(const Finding& finding, const Recording& recording,

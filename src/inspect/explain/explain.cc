@@ -86,7 +86,7 @@ class Explainer {
     std::vector<int>& nodes = partition.nodes;
     for (const Node* node : step.info().nodes) {
       nodes.insert(nodes.end(), node->origins.begin(), node->origins.end());
-      partition.multiply_accumulates += WorkOf(*node);
+      AddWork(partition.multiply_accumulates, WorkOf(*node));
     }
     std::ranges::sort(nodes);
     nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
@@ -112,7 +112,7 @@ class Explainer {
       for (const Node* part : parts[index]) {
         for (int callee : part->attributes<CallAttributes>().graphs) node.calls.push_back(callee);
         if (result_.prepared && std::cmp_equal(part->origins.front(), index)) {
-          node.multiply_accumulates += WorkOf(*part);
+          AddWork(node.multiply_accumulates, WorkOf(*part));
         }
       }
       if (result_.prepared && !parts[index].empty()) {

@@ -13,7 +13,9 @@
 
 #include "base/ascii.h"
 #include "baton/explain.h"
+#include "inspect/amounts.h"
 #include "inspect/explain/escape.h"
+#include "inspect/work.h"
 
 namespace baton {
 namespace {
@@ -23,24 +25,6 @@ constexpr size_t kMaxPartitions = 12;
 constexpr size_t kMaxReasons = 20;
 constexpr size_t kMaxOperators = 8;
 constexpr size_t kMaxRanges = 8;
-
-// `units` go up by `ratio`.
-std::string Scaled(int64_t count, double ratio, std::span<const char* const, 4> units) {
-  auto value = static_cast<double>(count);
-  size_t unit = 0;
-  for (; value >= ratio && unit + 1 < units.size(); ++unit) value /= ratio;
-  return Formatted("%.*f%s", unit == 0 ? 0 : 1, value, units[unit]);
-}
-
-std::string ScaledBytes(int64_t bytes) {
-  constexpr const char* kUnits[] = {" B", " kB", " MB", " GB"};
-  return Scaled(bytes, 1024, kUnits);
-}
-
-std::string ScaledWork(int64_t multiply_accumulates) {
-  constexpr const char* kUnits[] = {" MAC", " kMAC", " MMAC", " GMAC"};
-  return Scaled(multiply_accumulates, 1000, kUnits);
-}
 
 // Only none is 0.0%, and only all is 100.0%.
 std::string Share(int64_t part, int64_t whole) {
@@ -187,13 +171,13 @@ class GraphText {
     int64_t all_work = 0;
     for (const Explanation::Node& node : graph_.nodes) {
       ++nodes[node.backend];
-      all_work += node.multiply_accumulates;
+      AddWork(all_work, node.multiply_accumulates);
     }
     // Counted by partition, since a node may be split among backends.
     int64_t host_work = all_work;
     for (const Explanation::Partition& partition : graph_.partitions) {
-      work[partition.backend] += partition.multiply_accumulates;
-      host_work -= partition.multiply_accumulates;
+      AddWork(work[partition.backend], partition.multiply_accumulates);
+      host_work -= std::min(host_work, partition.multiply_accumulates);
     }
     std::vector<TextRow> rows = {{"Backend", "Nodes", "", "Arithmetic", ""}};
     const auto add_row = [&](std::string_view name, int64_t done) {

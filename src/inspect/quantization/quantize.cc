@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/memory_budget.h"
 #include "export/tflite.h"
 #include "import/import.h"
 #include "inspect/diagnosis/shadow.h"
@@ -120,6 +121,10 @@ class Job {
 
   Result<std::vector<Observation>> Calibrate(const Graph& floats) {
     BATON_ASSIGN_OR_RETURN(const Shadow shadow, Instantiate(floats));
+    int64_t tallies = std::ssize(floats.inputs);
+    for (const Node& node : floats.nodes) tallies += std::ssize(node.outputs);
+    const Result<MemoryCharge> charge = MemoryCharge::Of(tallies * Tally::kBytes);
+    BATON_RETURN_IF_ERROR(Within("the histograms for calibration", charge.status()));
     Calibrator calibrator(floats);
     const auto run = [&] {
       calibrator.Count(impl_.selected(), floats.inputs);

@@ -10,6 +10,7 @@ namespace {
 // What is left is the sign, the exponent and five bits of the fraction.
 constexpr int kDroppedBits = 18;
 constexpr size_t kBinsPerSign = size_t{1} << (31 - kDroppedBits);
+static_assert(2 * kBinsPerSign * sizeof(int64_t) == Tally::kBytes);
 
 float UpperEdge(size_t bin) {
   return std::bit_cast<float>(static_cast<uint32_t>(bin + 1) << kDroppedBits);

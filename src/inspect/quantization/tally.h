@@ -11,6 +11,9 @@ namespace baton::quantization {
 // The values that one tensor took.
 class Tally {
  public:
+  // What one holds once it has values, apart from a sum for each channel.
+  static constexpr int64_t kBytes = int64_t{128} << 10;
+
   // They are rows of `channels`.
   void Add(std::span<const float> values, int64_t channels = 1);
 
