@@ -31,6 +31,10 @@ target_compile_options(baton_options INTERFACE
   # Quantized results are the same bytes everywhere only if no multiply and add are fused unasked.
   -ffp-contract=off
   -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  # It blames each stable_sort for a deprecated call inside libstdc++ 12.
+  target_compile_options(baton_options INTERFACE -Wno-deprecated-declarations)
+endif()
 # Or a static link would merge these libraries' inline functions with those of the app's versions.
 foreach(namespace Eigen flatbuffers flexbuffers protozero)
   target_compile_definitions(baton_options INTERFACE ${namespace}=baton_${namespace})
