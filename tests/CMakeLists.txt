@@ -7,6 +7,9 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(baton_test_support STATIC ${support_sources})
 target_link_libraries(baton_test_support
   PUBLIC baton_options baton_schema_tflite baton_static GTest::gmock)
+baton_compile_in_batches(baton_test_support)
+# It replaces malloc, so only the programs that ask for it may get it.
+set_property(SOURCE support/allocations.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # Tests spend their time in the library, and build far sooner without optimization.
 target_compile_options(baton_test_support PUBLIC -O0)
 # Reading these is nearly half the work of compiling a test.
@@ -22,6 +25,7 @@ function(baton_test folder)
   target_link_libraries(${name} PRIVATE baton_test_support GTest::gmock_main ${ARGN})
   target_compile_definitions(${name} PRIVATE BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_precompile_headers(${name} REUSE_FROM baton_test_support)
+  baton_compile_in_batches(${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 

@@ -10,14 +10,13 @@
 namespace baton::test {
 namespace {
 
-using nlohmann::json;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::UnorderedElementsAre;
 using ::testing::UnorderedElementsAreArray;
 
-std::vector<std::string> Keys(const json& object) {
+std::vector<std::string> Keys(const nlohmann::json& object) {
   std::vector<std::string> keys;
   for (const auto& item : object.items()) keys.push_back(item.key());
   return keys;
@@ -44,7 +43,8 @@ TEST(Report, UsesTheFormatsUnitsAndKeepsAnyNameAsText) {
   cli::Machine machine;
   machine.cores = 4;
 
-  const json report = json::parse(cli::ReportJson("a/m.tflite", statistics, measurements, machine));
+  const nlohmann::json report =
+      nlohmann::json::parse(cli::ReportJson("a/m.tflite", statistics, measurements, machine));
   EXPECT_EQ(report["model_file_name"], "m.tflite");
   EXPECT_DOUBLE_EQ(report["GFLOPs"].get<double>(), 3);
   EXPECT_EQ(report["load_cpu"], 25);
@@ -60,7 +60,7 @@ TEST(BenchCommand, WritesAReportAndATraceOfTheKernelsThatItPrints) {
   ASSERT_THAT(outcome, Prints(" in 11 runs\n"));
   EXPECT_EQ(outcome.err, "");
 
-  const json report = json::parse(ReadFile(folder.Path("r")));
+  const nlohmann::json report = nlohmann::json::parse(ReadFile(folder.Path("r")));
   EXPECT_THAT(Keys(report), UnorderedElementsAreArray({"inference_latency",
                                                        "preprocess_time",
                                                        "postprocess_time",
@@ -92,12 +92,12 @@ TEST(BenchCommand, WritesAReportAndATraceOfTheKernelsThatItPrints) {
   EXPECT_THAT(report["date"].get<std::string>(),
               ::testing::MatchesRegex("[0-9]{4}-..-..T..:..:..\\+00:00"));
   EXPECT_THAT(Keys(report["preprocess_time"]), UnorderedElementsAre("min", "mean", "max", "std"));
-  const json& latency = report["inference_latency"];
+  const nlohmann::json& latency = report["inference_latency"];
   EXPECT_THAT(Keys(latency), UnorderedElementsAre("min", "median", "mean", "max", "std",
                                                   "troughput", "latency_per_layers"));
 
-  const json& layers = latency["latency_per_layers"];
-  const json events = json::parse(ReadFile(folder.Path("t")))["traceEvents"];
+  const nlohmann::json& layers = latency["latency_per_layers"];
+  const nlohmann::json events = nlohmann::json::parse(ReadFile(folder.Path("t")))["traceEvents"];
   ASSERT_FALSE(layers.empty());
   ASSERT_EQ(events.size(), layers.size());
   for (size_t i = 0; i < layers.size(); ++i) {
@@ -114,7 +114,7 @@ TEST(BenchCommand, CanSkipTheProfile) {
       Baton({"bench", kFloatDigits, "--runs", "1", "--no-profile", "--report", folder.Path("r")});
   ASSERT_THAT(outcome, Prints(" in 1 run\n"));
   EXPECT_THAT(outcome, Not(Prints("Kernel")));
-  const json report = json::parse(ReadFile(folder.Path("r")));
+  const nlohmann::json report = nlohmann::json::parse(ReadFile(folder.Path("r")));
   EXPECT_TRUE(report["inference_latency"].at("latency_per_layers").is_null());
 }
 

@@ -8,7 +8,7 @@
 namespace baton::test {
 namespace {
 
-constexpr int64_t kCacheBytes = 8 << 10;
+constexpr int64_t kTinyCacheBytes = 8 << 10;
 constexpr ConvAttributes kKeepsSize = {.padding = Padding::kSame};
 
 class BatchSlices : public Comparison {
@@ -18,7 +18,7 @@ class BatchSlices : public Comparison {
   }
 
   static Interpreter OnCpu(const Graph& graph) {
-    return *MakeInterpreter(graph, {{cpu::MakeBackend(set(), kCacheBytes)}, 1});
+    return *MakeInterpreter(graph, {{cpu::MakeBackend(set(), kTinyCacheBytes)}, 1});
   }
 
   static Graph WideInTheMiddle(int64_t batch) {
@@ -52,7 +52,7 @@ TEST_P(BatchSlices, FuseAlikeOnAnyThreads) {
     const TensorId x = Convolve(s, s.Input({2, 6, 6, 4}), 16);
     const TensorId y = s.Weighted(Op::kDepthwiseConv2D, x, {16, {3, 3}}, kKeepsSize);
     const TensorId other = shared ? s.Constant({1, 6, 6, 16}) : s.Add(Op::kSoftmax, {x});
-    Compare(s, {s.Add(Op::kAdd, {y, other})}, kCacheBytes);
+    Compare(s, {s.Add(Op::kAdd, {y, other})}, kTinyCacheBytes);
   }
 }
 
@@ -94,7 +94,7 @@ TEST_P(BatchSlices, GiveTheResultsOfTheWholeBatch) {
     }
     std::vector outputs = {Convolve(s, Convolve(s, x, 16), batch)};
     if (random.OneIn(2)) outputs.push_back(first);
-    Compare(s, outputs, kCacheBytes);
+    Compare(s, outputs, kTinyCacheBytes);
   });
 }
 

@@ -66,7 +66,7 @@ class IdleStep final : public Step {
 };
 
 // Tensor 0 is the input, and step i writes tensor i + 1.
-struct Program {
+struct Workload {
   TensorId Add(StepInfo info, int64_t elements = 16) {
     const auto id = static_cast<TensorId>(graph.tensors.size());
     graph.tensors.push_back({.shape = {elements}});
@@ -94,7 +94,7 @@ struct Program {
 };
 
 TEST(PlanArena, SharesOneBlockAlongViewsAndInPlaceSteps) {
-  Program p;
+  Workload p;
   const TensorId view = p.View(0);
   const TensorId first = p.InPlace(view);
   const TensorId last = p.View(p.InPlace(p.View(first)));
@@ -105,14 +105,14 @@ TEST(PlanArena, SharesOneBlockAlongViewsAndInPlaceSteps) {
 }
 
 TEST(PlanArena, GivesEachInputAndOutputItsOwnBytes) {
-  Program p;
+  Workload p;
   const TensorId consumed = p.Compute({0});
   p.Plan({0, p.View(0), consumed, p.View(consumed), p.InPlace(consumed)});
   EXPECT_EQ(p.plan.bytes, 5 * 64);
 }
 
 TEST(PlanArena, DoesNotOverwriteWhatTheSameStepReadsThroughAView) {
-  Program p;
+  Workload p;
   const TensorId x = p.Compute({0});
   const TensorId residual = p.View(x);
   const TensorId y = p.Add({.inputs = {x, residual}, .overwritable = {residual}});
@@ -125,7 +125,7 @@ TEST(PlanArena, KeepsEveryValueUntilItsLastUse) {
   for (int seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    Program p;
+    Workload p;
     const auto recent = [&] {
       const auto count = static_cast<int>(p.graph.tensors.size());
       return count - 1 - static_cast<int>(random() % std::min(count, random() % 8 == 0 ? 99 : 3));

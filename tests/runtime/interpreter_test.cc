@@ -2,7 +2,8 @@
 
 #include <cstdlib>
 
-#include "runtime/interpreter_impl.h"
+#include "runtime/model_impl.h"
+#include "tests/runtime/packed_bytes.h"
 #include "tests/support/graph_builder.h"
 #include "tests/support/runner.h"
 #include "tests/support/status_matchers.h"
@@ -28,10 +29,6 @@ std::vector<float> Compute(Interpreter& interpreter, const std::vector<float>& f
   SetInput(interpreter, 0, first_input);
   EXPECT_THAT(interpreter.Invoke(), IsOk());
   return GetOutput(interpreter);
-}
-
-int64_t PackedBytes(const Interpreter& interpreter) {
-  return Interpreter::Impl::Of(interpreter).model->weights.bytes();
 }
 
 TEST(Interpreter, DescribesItsTensorsAndStartsThemAsZeros) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "baton/inspect.h"
-#include "runtime/interpreter_impl.h"
+#include "tests/runtime/packed_bytes.h"
 #include "tests/support/allocations.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/runner.h"
@@ -16,10 +16,6 @@ namespace baton::test {
 namespace {
 
 constexpr int kInterpreters = 8;
-
-int64_t PackedBytes(const Interpreter& interpreter) {
-  return Interpreter::Impl::Of(interpreter).model->weights.bytes();
-}
 
 void RunBeside(const Interpreter& alone, const Model& model) {
   ASSERT_OK_AND_ASSIGN(Interpreter interpreter, Interpreter::Create(model, {.threads = 2}));
