@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034 # The scripts that source this use its variables.
 
 root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+shared=$(dirname "$root")/shared
 
 build_packages=(
   g++ cmake ninja-build libeigen3-dev libflatbuffers-dev flatbuffers-compiler
@@ -20,7 +21,22 @@ python_options=(-DBATON_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$root/.venv/bin/pyt
 
 say() { echo "$*" >&2; }
 
+fail() { say "$*" && exit 1; }
+
+# Sets `full` from the arguments of a script that has no other option.
+parse_full() {
+  case $* in
+    '') full=false ;;
+    --full) full=true ;;
+    *) say "usage: scripts/${0##*/} [--full]" && exit 2 ;;
+  esac
+}
+
+has_cases() { [[ -f $shared/tools/check_cases.py ]]; }
+
 has_apt() { [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null; }
+
+can_test_arm() { has_apt && [[ $(uname -m) == x86_64 ]]; }
 
 apt_get() {
   local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
@@ -53,6 +69,14 @@ install_packages() {
     say "Could not install them; carrying on. As root, run: apt-get install ${missing[*]}"
 }
 
+install_test_packages() {
+  install_packages "${test_packages[@]}"
+  # On its own, so that a system without this package still gets the others.
+  install_packages chromium
+  # With those installed, a test that finds no GPU or Hexagon emulator has found a fault.
+  if has_apt; then export BATON_TEST_NEEDS_GPU=1 BATON_TEST_NEEDS_HEXAGON=1; fi
+}
+
 # Puts the pinned tools that build, test and lint Python in .venv.
 install_python_tools() {
   install_packages "${python_packages[@]}"
@@ -72,7 +96,7 @@ find_numpy() {
 # Sets `python` to one that has numpy.
 need_numpy() {
   find_numpy || install_packages python3-numpy
-  find_numpy || { say "The cases need a python3 that has numpy." && exit 1; }
+  find_numpy || fail "The cases need a python3 that has numpy."
 }
 
 # configure PRESET [cmake option]...
@@ -80,3 +104,10 @@ configure() { (cd "$root" && cmake --preset "$@" >/dev/null); }
 
 # build PRESET [cmake --build option]...
 build() { (cd "$root" && cmake --build --preset "$@" >&2); }
+
+# run_ctest PRESET: shows only the tests that do not pass.
+run_ctest() {
+  echo "== Tests: $1"
+  (cd "$root" && ctest --preset "$1" --parallel "$(getconf _NPROCESSORS_ONLN)") |
+    grep --text --line-buffered -vE '^ *Start +[0-9]+: |Test +#[0-9]+: .* Passed +[0-9.]+ sec$'
+}

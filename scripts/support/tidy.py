@@ -1,7 +1,7 @@
 """Runs clang-tidy on many files at once. Run from the root: tidy.py CLANG_TIDY BUILD FILE...
 
-clang-tidy spends most of its time on the standard library's and GoogleTest's headers. So files that
-share their flags and checks are read as one translation unit, which pays for those headers once.
+clang-tidy spends most of its time on the standard library's and GoogleTest's headers. So the files
+that the build could compile together are read as one translation unit, which pays for those once.
 """
 
 import json
@@ -12,17 +12,15 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path.cwd()
-BATCH_SIZE = 24
 ARM_KERNELS = ("neon", "neon_dot", "i8mm")  # Only a cross build compiles them.
 # It is in the compiler's own format. Clang's flags for one each follow an -Xclang.
 PRECOMPILED_HEADER = re.compile(
     r' (-Xclang )?-include(-pch)? (-Xclang )?("[^"]*cmake_pch[^"]*"|\S*cmake_pch\S*)'
 )
-COMPILER_ERROR = re.compile(r"^(?:(.+?):\d+:\d+: )?error: .*\[clang-diagnostic-", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -47,19 +45,20 @@ def sources_of(compiled: Path) -> list[Path]:
     return [Path(name) for name in re.findall(r'#include "(.*)"', compiled.read_text("utf-8"))]
 
 
-def read_commands(build: str) -> list[tuple[Path, tuple[str, ...]]]:
-    """Each compilation of a source file, with its flags."""
+def read_commands(build: str) -> list[tuple[Path, str, tuple[str, ...]]]:
+    """Each compilation of a source file: the file, its target and its flags."""
     commands = []
     for entry in json.loads(Path(build, "compile_commands.json").read_bytes()):
         words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
-        flags = tuple(words[1 : words.index("-o")])
-        commands += [(source.resolve(), flags) for source in sources_of(Path(entry["file"]))]
+        end = words.index("-o")
+        target, flags = words[end + 1].partition(".dir/")[0], tuple(words[1:end])
+        commands += [(file.resolve(), target, flags) for file in sources_of(Path(entry["file"]))]
     if (listing := Path(build, "hexagon_commands.json")).exists():
         hexagon = json.loads(listing.read_bytes())
         flags = tuple(hexagon["command"][1:])
-        commands += [(Path(file).resolve(), flags) for file in hexagon["files"]]
+        commands += [(Path(file).resolve(), "hexagon", flags) for file in hexagon["files"]]
     arm = ("--target=aarch64-linux-gnu", "-march=armv8.2-a+dotprod+i8mm", "-std=c++20", f"-I{ROOT}")
-    commands += [(ROOT / f"kernels/micro/isa/{name}.cc", arm) for name in ARM_KERNELS]
+    commands += [(ROOT / f"kernels/micro/isa/{name}.cc", name, arm) for name in ARM_KERNELS]
     return commands
 
 
@@ -79,18 +78,13 @@ def choose_sources(files: list[Path], compiled: set[Path]) -> set[Path]:
 
 def make_batches(build: str, files: list[Path]) -> list[Batch]:
     commands = read_commands(build)
-    compiled = {file for file, _ in commands if not file.is_relative_to(ROOT / build)}
+    compiled = {file for file, _, _ in commands if not file.is_relative_to(ROOT / build)}
     sources = choose_sources(files, compiled)
     groups = defaultdict(list)
-    for file, flags in sorted(set(commands)):
+    for file, target, flags in sorted(commands):
         if file in sources:
-            checks = next(folder for folder in file.parents if (folder / ".clang-tidy").exists())
-            groups[checks, flags].append(file)
-    batches = [
-        Batch(flags, group[start : start + BATCH_SIZE])
-        for (_, flags), group in groups.items()
-        for start in range(0, len(group), BATCH_SIZE)
-    ]
+            groups[file.parent, target, flags].append(file)
+    batches = [Batch(flags, group) for (_, _, flags), group in groups.items()]
     return sorted(batches, key=lambda batch: -len(batch.files))
 
 
@@ -100,21 +94,6 @@ def run(clang_tidy: list[str], batch: Batch) -> subprocess.CompletedProcess[str]
     # Warnings are the compiler's job, and some would be false in a batch.
     command = [*clang_tidy, last, "--", *batch.flags, "-w", "-ferror-limit=0", *includes]
     return subprocess.run(command, capture_output=True, text=True, errors="replace")
-
-
-def separate(clang_tidy: list[str], batch: Batch) -> list[Batch]:
-    """Splits a batch until each part compiles: two files may define the same private name."""
-    if len(batch.files) == 1:
-        return [batch]
-    parsed = run([*clang_tidy, "--checks=-*,bugprone-no-escape"], batch)  # It insists on one check.
-    blamed = {Path(file) for file in COMPILER_ERROR.findall(parsed.stdout)}
-    if not blamed:
-        return [batch]
-    clashing = [file for file in batch.files if file in blamed]
-    if len(clashing) in (0, len(batch.files)):
-        clashing = batch.files[len(batch.files) // 2 :]
-    parts = [file for file in batch.files if file not in clashing], clashing
-    return [done for part in parts for done in separate(clang_tidy, replace(batch, files=part))]
 
 
 def main(command: str, build: str, *names: str) -> int:
@@ -127,8 +106,6 @@ def main(command: str, build: str, *names: str) -> int:
     failed = False
     reported = set()  # A finding in a header comes from each batch that includes it.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        separated = pool.map(lambda batch: separate(clang_tidy, batch), batches)
-        batches = [part for parts in separated for part in parts]
         for result in pool.map(lambda batch: run(clang_tidy, batch), batches):
             if result.returncode == 0:
                 continue
