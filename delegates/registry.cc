@@ -95,13 +95,17 @@ Status AddPresentAccelerators(SettingsRouter& router, std::vector<Delegate>& del
 
 }  // namespace
 
-Result<Delegate> GpuDelegate(const DelegateOptions& options) {
+Result<Delegate> GpuDelegate(const DelegateOptions& options) try {
   return gpu::MakeDelegate("gpu", gpu::BuiltApis(), gpu::Devices::kRealGpus, options);
+} catch (...) {
+  return StatusOfException();
 }
 
 #ifndef BATON_HTP
-Result<Delegate> HtpDelegate(const DelegateOptions& /*options*/) {
+Result<Delegate> HtpDelegate(const DelegateOptions& /*options*/) try {
   return Unimplemented("Baton was built without htp");
+} catch (...) {
+  return StatusOfException();
 }
 #endif
 
@@ -123,7 +127,7 @@ Status CheckDelegateName(std::string_view name) {
 }
 
 Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& names,
-                                            const DelegateOptions& options) {
+                                            const DelegateOptions& options) try {
   SettingsRouter router(options);
   std::vector<Delegate> delegates;
   for (const std::string& name : names) {
@@ -136,15 +140,19 @@ Result<std::vector<Delegate>> OpenDelegates(const std::vector<std::string>& name
   }
   BATON_RETURN_IF_ERROR(router.CheckAllKnown());
   return delegates;
+} catch (...) {
+  return StatusOfException();
 }
 
-Result<Delegate> PluginDelegate(const BatonPlugin& plugin, const DelegateOptions& options) {
+Result<Delegate> PluginDelegate(const BatonPlugin& plugin, const DelegateOptions& options) try {
   Result<plugin::Library> library = plugin::Library::Linked(plugin);
   if (!library.ok()) return Within("cannot use a linked plugin", library.status());
   SettingsRouter router(options);
   const DelegateOptions own = router.For(library->option_keys());
   BATON_RETURN_IF_ERROR(router.CheckAllKnown());
   return plugin::Open(*std::move(library), own);
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

@@ -78,7 +78,7 @@ Delegate MakeDelegate(const Options& options, std::string target, Connector conn
 
 }  // namespace htp
 
-Result<Delegate> HtpDelegate(const DelegateOptions& options) {
+Result<Delegate> HtpDelegate(const DelegateOptions& options) try {
   htp::Options chosen;
   bool on_hexagon = false;
   for (const auto& [key, value] : options.settings) {
@@ -108,6 +108,8 @@ Result<Delegate> HtpDelegate(const DelegateOptions& options) {
   }
   const htp::InstructionSet& set = htp::ChooseInstructionSet();
   return htp::MakeDelegate(chosen, Text("host, ", set.name), htp::OnHost(set.kernels));
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

@@ -19,8 +19,10 @@
 //
 // Growth. A struct that starts with `struct_size` may gain members at its end, so such structs are
 // listed by pointer. In one that you fill, zero all of it and set `struct_size` to its sizeof: zero
-// is each member's default, and a null pointer to options stands for all the defaults. Enums may
-// gain values.
+// is each member's default, and a null pointer to options stands for all the defaults. In one that
+// Baton fills, compare `struct_size` with the offsetof a member that an older library may lack. A
+// new member lies past the old sizeof, never in padding. Other structs never change. Enums may gain
+// values.
 #pragma once
 
 // IWYU pragma: begin_exports

@@ -32,7 +32,8 @@ class BATON_API CustomNode {
   Impl* impl_;
 };
 
-// Computes one node for one interpreter. Its errors are reported with the node's name.
+// Computes one node for one interpreter, which owns it, and may replace it in a resize. Its errors
+// are reported with the node's name.
 class BATON_API CustomKernel {
  public:
   virtual ~CustomKernel() = default;

@@ -31,7 +31,7 @@ enum class DataType {
   kBfloat16 = 18,
 };
 
-// The type's name as NumPy spells it: "float32", "uint8".
+// The type's name as NumPy spells it: "float32", "uint8". The text is static.
 BATON_API std::string_view Name(DataType type);
 
 // The DataType whose elements are T.

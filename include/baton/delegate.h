@@ -14,8 +14,8 @@ namespace baton {
 
 class Backend;
 
-// A backend that an interpreter can hand nodes to. It is immutable and thread-safe, and several
-// interpreters may share one.
+// A backend that an interpreter can hand nodes to. It is immutable and thread-safe. Several
+// interpreters may share one, and they keep it alive.
 using Delegate = std::shared_ptr<const Backend>;
 
 // The tuned CPU kernels, which are the default. They use the best instruction set that the

@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "baton/data_type.h"
-#include "baton/delegate.h"
 #include "baton/export.h"
 #include "baton/interpreter.h"
 #include "baton/status.h"
@@ -32,10 +30,10 @@ struct KernelTime {
   // What was fused into it, with the file's node indices: "PAD 2 -> CONV_2D 3 -> ADD 4". Inside
   // a delegate it ends with its position: " Delegate/convolution_2d 3 -> add 4:0". The name of a
   // copy to or from a device starts with "Transfer/".
-  std::string name;
+  std::string name = {};
   // How it computes: "gemm f32 6x16 avx2".
-  std::string algorithm;
-  std::vector<int64_t> output_shape;
+  std::string algorithm = {};
+  std::vector<int64_t> output_shape = {};
   int64_t multiply_accumulates = 0;
   double start_microseconds = 0;  // Since the run began.
   double microseconds = 0;
@@ -44,16 +42,5 @@ struct KernelTime {
 // Runs the model once, as Invoke does, and returns the kernels in the order in which they ran. One
 // that a loop runs many times appears once, with its total.
 BATON_API Result<std::vector<KernelTime>> Profile(Interpreter& interpreter);
-
-// What a backend does with one operator. The types are those of its main operand.
-struct OperatorSupport {
-  std::string name;  // "CONV_2D"
-  std::vector<DataType> types;
-  // Those of `types` that have a kernel written for speed, for the usual shapes and options.
-  std::vector<DataType> tuned;
-};
-
-// Every operator that Baton knows, in the order of their names. `delegate` must not be null.
-BATON_API std::vector<OperatorSupport> ListOperators(const Delegate& delegate);
 
 }  // namespace baton

@@ -39,7 +39,7 @@ struct InterpreterOptions {
 // The shape that one input is to have.
 struct InputShape {
   int input = 0;
-  std::vector<int64_t> shape;
+  std::vector<int64_t> shape = {};
 };
 
 // Runs a model: fill the inputs, call Invoke, read the outputs.

@@ -33,7 +33,8 @@ struct ModelOptions {
 // WriteCompiledFile.
 //
 // A Model is immutable and thread-safe, and copies are cheap. Its interpreters share its weights
-// and keep it alive, so it may be destroyed as soon as they exist.
+// and keep it alive, so it may be destroyed as soon as they exist. One that was moved from may only
+// be assigned to or destroyed.
 class BATON_API Model {
  public:
   // Maps the file, which must not change while the model or one of its interpreters lives.

@@ -4,6 +4,7 @@
 // Growth. Structs only ever gain members at their end, and zero in a new member means the old
 // behaviour. Whoever fills a struct sets its `struct_size` to its sizeof, so a reader can tell by
 // offsetof whether a later member is there. For the same reason, structs are listed by pointer.
+// Enums may gain values.
 //
 // Ownership. Each side frees what it allocated. What Baton passes to a function is valid until that
 // returns, and Baton copies what it is passed, unless a comment says otherwise. Text is UTF-8 and

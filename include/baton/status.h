@@ -18,10 +18,11 @@ enum class StatusCode {
   kResourceExhausted = 3,  // Memory ran out, or a limit was reached.
   kIoError = 4,            // A file could not be read or written.
   kCancelled = 5,          // Interpreter::Cancel ended the run.
-  kBackendFailure = 6,     // A delegate, its driver or its device failed.
+  kBackendFailure = 6,     // A delegate, its driver or its device failed, or a callback threw.
 };
 
-// Success, or an error with a message for a person. Success is one null pointer.
+// Success, or an error with a message for a person, whose wording may change. It is immutable, and
+// copying it allocates nothing.
 class [[nodiscard]] BATON_API Status {
  public:
   Status() = default;
@@ -32,9 +33,10 @@ class [[nodiscard]] BATON_API Status {
   // Empty on success. Valid while this Status or a copy of it lives.
   std::string_view message() const;
 
+  struct Impl;
+
  private:
-  struct Error;
-  std::shared_ptr<const Error> error_;
+  std::shared_ptr<const Impl> error_;
 };
 
 // A value, or the error that prevented it. Check ok() before using the value.

@@ -12,9 +12,10 @@ namespace baton {
 
 struct TensorView;
 
-// A handle to one input or output of an Interpreter or a CustomNode. It is cheap to copy and valid
-// while the interpreter lives. The spans that it gives out are valid until the interpreter is
-// resized, or the tensor is bound to a buffer.
+// A handle to one input or output of an Interpreter or a CustomNode. It is cheap to copy. It and
+// its name are valid while the interpreter lives, even if that is moved, or for as long as the node
+// is. The spans that it gives out are valid until the interpreter is resized, or the tensor is
+// bound to a buffer.
 //
 // An output whose shape depends on data has a shape and elements only after a run, and its spans
 // are valid only until the next.
@@ -30,6 +31,7 @@ class BATON_API Tensor {
   std::span<const int64_t> shape() const;
 
   // An element q stands for (q - zero_point()) * scale(). Both are 0 unless it is quantized.
+  // Where each channel has its own, they are the first's.
   float scale() const;
   int32_t zero_point() const;
 

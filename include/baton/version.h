@@ -6,7 +6,7 @@
 
 namespace baton {
 
-// The version of the library in use, as "major.minor.patch".
+// The version of the library in use, as "major.minor.patch". The text is static.
 BATON_API std::string_view Version();
 
 }  // namespace baton

@@ -10,6 +10,8 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "base/cleanup.h"
+
 namespace baton {
 
 std::string Lowercase(std::string_view text) {
@@ -48,7 +50,7 @@ std::optional<int> ParseNatural(std::string_view text) {
 std::string Formatted(const char* format, ...) {
   // The app's locale may write a decimal comma, which JSON and shaders do not take.
   static const auto kPlainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
-  const auto callers_locale = uselocale(kPlainLocale);
+  const Cleanup restore([callers = uselocale(kPlainLocale)] { uselocale(callers); });
   va_list arguments;
   va_start(arguments, format);
   const int size = std::vsnprintf(nullptr, 0, format, arguments);
@@ -57,7 +59,6 @@ std::string Formatted(const char* format, ...) {
   va_start(arguments, format);
   std::vsnprintf(text.data(), text.size() + 1, format, arguments);
   va_end(arguments);
-  uselocale(callers_locale);
   return text;
 }
 

@@ -34,6 +34,10 @@ Status IoError(std::string_view action, int error_number);
 // The same error, with "`where`: " before its message. Success stays success.
 Status Within(std::string_view where, const Status& status);
 
+// For the `catch (...)` of each public function: the exception in flight, as an error. It works
+// with no memory left.
+Status StatusOfException() noexcept;
+
 }  // namespace baton
 
 #define BATON_RETURN_IF_ERROR(...)                                                \

@@ -12,12 +12,12 @@
 
 namespace {
 
-// A BatonNode that shows a CustomNode during a callback. Only the first one allocates.
-class NodeMirror : public BatonNode {
+// A BatonCustomNode that shows a CustomNode during a callback. Only the first one allocates.
+class NodeMirror : public BatonCustomNode {
  public:
-  NodeMirror() : BatonNode() {}
+  NodeMirror() : BatonCustomNode() {}
 
-  Status Call(BatonError* (*callback)(void*, BatonNode*), void* kernel, CustomNode& node) {
+  Status Call(BatonError* (*callback)(void*, BatonCustomNode*), void* kernel, CustomNode& node) {
     if (struct_size == 0) Build(node);
     Show(&node);
     const Cleanup hide([this] { Show(nullptr); });
@@ -42,7 +42,7 @@ class NodeMirror : public BatonNode {
     for (int i = 0; i < output_count; ++i) Add(TensorMirror::Side::kOutput, i, node.output(i));
     inputs = list_.data();
     outputs = inputs + input_count;
-    struct_size = sizeof(BatonNode);
+    struct_size = sizeof(BatonCustomNode);
   }
 
   void Add(TensorMirror::Side side, int index, Tensor tensor) {
@@ -113,8 +113,8 @@ Status baton::c_api::AddCustomOperator(const BatonCustomOperator* given, ModelOp
   return InvalidArgument("the custom operator ", Quoted(in.name), " is given twice");
 }
 
-BatonError* baton_node_set_output_shape(BatonNode* node, int32_t output, const int64_t* dims,
-                                        int32_t rank) {
+BatonError* baton_custom_node_set_output_shape(BatonCustomNode* node, int32_t output,
+                                               const int64_t* dims, int32_t rank) {
   return Guard({{node, "node"}}, [&]() -> Status {
     BATON_ASSIGN_OR_RETURN(const auto shape, ReadList(dims, rank, "dims"));
     return static_cast<NodeMirror*>(node)->SetOutputShape(output, shape);

@@ -72,7 +72,7 @@ BatonError* baton_delegate_from_plugin(const BatonPlugin* plugin,
 
 void baton_delegate_destroy(BatonDelegate* delegate) { delete delegate; }
 
-BatonError* baton_list_gpus(const BatonGpuReport** report) {
+BatonError* baton_list_gpu_apis(const BatonGpuReport** report) {
   return Guard({{Cleared(report), "report"}}, [&] {
     const std::vector<GpuApi> apis = ListGpuApis();
     Report parts;

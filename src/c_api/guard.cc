@@ -2,24 +2,26 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <exception>
 #include <memory>
 #include <new>
-#include <stdexcept>
-#include <string>
 
 #include "base/errors.h"
 
 namespace baton::c_api {
+namespace {
 
-BatonError* NewError(BatonStatusCode code, std::string_view message) noexcept {
+BatonError* NewError(const Status& status) noexcept {
+  const std::string_view message = status.message();
   static constinit BatonError out_of_memory = {kBatonResourceExhausted, "memory ran out"};
   auto* error = static_cast<BatonError*>(std::malloc(sizeof(BatonError) + message.size() + 1));
   if (error == nullptr) return &out_of_memory;
   char* text = reinterpret_cast<char*>(error + 1);
   *std::ranges::copy(message, text).out = '\0';
-  return new (error) BatonError{code, text, /*is_static=*/false};
+  return new (error)
+      BatonError{static_cast<BatonStatusCode>(status.code()), text, /*is_static=*/false};
 }
+
+}  // namespace
 
 Status ToStatus(BatonError* error) {
   if (error == nullptr) return {};
@@ -36,21 +38,14 @@ Status CheckNotNull(Parameters parameters, const char* function) {
 
 BatonError* Guard(Parameters parameters, FunctionRef<Status()> body,
                   const char* function) noexcept {
+  Status status;
   try {
-    Status status = CheckNotNull(parameters, function);
+    status = CheckNotNull(parameters, function);
     if (status.ok()) status = body();
-    if (status.ok()) return nullptr;
-    return NewError(static_cast<BatonStatusCode>(status.code()), status.message());
-  } catch (const std::bad_alloc&) {
-    return NewError(kBatonResourceExhausted, "memory ran out");
-  } catch (const std::length_error&) {
-    return NewError(kBatonResourceExhausted, "more memory is needed than can be addressed");
-  } catch (const std::exception& exception) {
-    // Baton throws nothing else itself, so it is from a driver, a plugin or a callback.
-    return NewError(kBatonBackendFailure, exception.what());
   } catch (...) {
-    return NewError(kBatonBackendFailure, "a driver, a plugin or a callback threw an exception");
+    status = StatusOfException();
   }
+  return status.ok() ? nullptr : NewError(status);
 }
 
 }  // namespace baton::c_api

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <string_view>
 
 #include "base/function_ref.h"
 #include "baton/c/base.h"
@@ -15,9 +14,6 @@ struct BatonError {
 };
 
 namespace baton::c_api {
-
-// If memory has run out, it is a static error that says so.
-BatonError* NewError(BatonStatusCode code, std::string_view message) noexcept;
 
 // Takes over what a callback returned.
 Status ToStatus(BatonError* error);

@@ -4,8 +4,8 @@
 
 #include "baton/explain.h"
 #include "baton/inspect.h"
-#include "c_api/handles.h"
 #include "c_api/interpreter_handle.h"
+#include "c_api/report.h"
 #include "c_api/scope.h"
 
 namespace {
@@ -25,16 +25,6 @@ BatonKernelTime DescribeKernel(const KernelTime& kernel, Report& parts) {
           .multiply_accumulates = kernel.multiply_accumulates,
           .start_microseconds = kernel.start_microseconds,
           .microseconds = kernel.microseconds};
-}
-
-BatonOperatorSupport DescribeSupport(const OperatorSupport& support, Report& parts) {
-  const auto convert = [](DataType type) { return static_cast<BatonType>(type); };
-  return {.struct_size = sizeof(BatonOperatorSupport),
-          .name = parts.Copy(support.name),
-          .type_count = CountOf(support.types),
-          .types = parts.Array(support.types, convert),
-          .tuned_count = CountOf(support.tuned),
-          .tuned = parts.Array(support.tuned, convert)};
 }
 
 }  // namespace
@@ -79,23 +69,6 @@ BatonError* baton_interpreter_profile(BatonInterpreter* interpreter, const Baton
     *report = parts.Finish<BatonProfile>({.struct_size = sizeof(BatonProfile),
                                           .kernel_count = CountOf(kernels),
                                           .kernels = parts.Structs(kernels, DescribeKernel)});
-    return Status();
-  });
-}
-
-BatonError* baton_delegate_list_operators(const BatonDelegate* delegate,
-                                          const BatonOperatorReport** report) {
-  return Guard({{delegate, "delegate"}, {Cleared(report), "report"}}, [&] {
-    if (delegate->backends.size() != 1) {
-      return InvalidArgument("\"auto\" stands for ", CountOf(delegate->backends),
-                             " backends here; open one by its own name to list its operators");
-    }
-    const std::vector<OperatorSupport> operators = ListOperators(delegate->backends.front());
-    Report parts;
-    *report =
-        parts.Finish<BatonOperatorReport>({.struct_size = sizeof(BatonOperatorReport),
-                                           .operator_count = CountOf(operators),
-                                           .operators = parts.Structs(operators, DescribeSupport)});
     return Status();
   });
 }

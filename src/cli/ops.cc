@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/ascii.h"
-#include "baton/inspect.h"
 #include "cli/commands.h"
 #include "cli/joined.h"
 #include "delegates/registry.h"
+#include "inspect/operators.h"
 
 namespace baton::cli {
 namespace {

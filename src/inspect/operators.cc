@@ -1,7 +1,8 @@
+#include "inspect/operators.h"
+
 #include <algorithm>
 
 #include "backend/backend.h"
-#include "baton/inspect.h"
 #include "graph/op_definition.h"
 
 namespace baton {

@@ -151,11 +151,13 @@ class Profiler final : public StepObserver {
 
 }  // namespace
 
-Result<std::vector<KernelTime>> Profile(Interpreter& interpreter) {
+Result<std::vector<KernelTime>> Profile(Interpreter& interpreter) try {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   Profiler profiler(impl.selected_index());
   BATON_RETURN_IF_ERROR(impl.Invoke(&profiler));
   return std::move(profiler).Take();
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

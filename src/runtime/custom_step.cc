@@ -20,7 +20,7 @@ Tensor CustomNode::output(int index) const {
   return Tensor(index >= 0 && index < output_count() ? &impl_->node.output(index) : nullptr);
 }
 
-Status CustomNode::SetOutputShape(int index, std::span<const int64_t> shape) {
+Status CustomNode::SetOutputShape(int index, std::span<const int64_t> shape) try {
   if (!output(index)) {
     return InvalidArgument("there is no output ", index, "; the node has ", output_count());
   }
@@ -40,6 +40,8 @@ Status CustomNode::SetOutputShape(int index, std::span<const int64_t> shape) {
   if (tensor.shape == wanted) return {};
   return InvalidArgument("Prepare made output ", index, " ", tensor.shape,
                          ", so Run cannot make it ", wanted);
+} catch (...) {
+  return StatusOfException();
 }
 
 namespace {

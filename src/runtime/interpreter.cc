@@ -121,12 +121,14 @@ Result<Interpreter> Interpreter::Impl::CreateUnprepared(const Model& model,
   return Interpreter(std::move(impl));
 }
 
-Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOptions& options) {
+Result<Interpreter> Interpreter::Create(const Model& model, const InterpreterOptions& options) try {
   BATON_ASSIGN_OR_RETURN(Interpreter interpreter, Impl::CreateUnprepared(model, options));
   Impl& impl = *interpreter.impl_;
   BATON_RETURN_IF_ERROR(options.signature ? impl.Select(*options.signature)
                                           : PrepareOnce(impl.selected()));
   return interpreter;
+} catch (...) {
+  return StatusOfException();
 }
 
 Interpreter::Interpreter(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -134,7 +136,11 @@ Interpreter::Interpreter(Interpreter&& other) noexcept = default;
 Interpreter& Interpreter::operator=(Interpreter&& other) noexcept = default;
 Interpreter::~Interpreter() = default;
 
-Status Interpreter::SelectSignature(std::string_view key) { return impl_->Select(key); }
+Status Interpreter::SelectSignature(std::string_view key) try {
+  return impl_->Select(key);
+} catch (...) {
+  return StatusOfException();
+}
 
 int Interpreter::input_count() const {
   return static_cast<int>(impl_->selected().graph().inputs.size());
@@ -166,7 +172,7 @@ std::optional<int> Interpreter::FindOutput(std::string_view name) const {
   return FindByName(name, graph, graph.outputs, impl_->signature->outputs);
 }
 
-Status Interpreter::Resize(const std::vector<InputShape>& shapes) {
+Status Interpreter::Resize(const std::vector<InputShape>& shapes) try {
   Subgraph& subgraph = impl_->selected();
   std::vector<Shape> wanted = subgraph.input_shapes();
   for (const auto& [index, dims] : shapes) {
@@ -179,21 +185,29 @@ Status Interpreter::Resize(const std::vector<InputShape>& shapes) {
   }
   if (subgraph.prepared() && wanted == subgraph.input_shapes()) return {};
   return subgraph.Prepare(wanted);
+} catch (...) {
+  return StatusOfException();
 }
 
-Status Interpreter::BindInput(int index, std::span<const std::byte> buffer) {
+Status Interpreter::BindInput(int index, std::span<const std::byte> buffer) try {
   BATON_RETURN_IF_ERROR(CheckIndex("input", index, input_count()));
   // No step writes an input.
   return BindPort(impl_->selected(), {Port::Kind::kInput, index},
                   {const_cast<std::byte*>(buffer.data()), buffer.size()});
+} catch (...) {
+  return StatusOfException();
 }
 
-Status Interpreter::BindOutput(int index, std::span<std::byte> buffer) {
+Status Interpreter::BindOutput(int index, std::span<std::byte> buffer) try {
   BATON_RETURN_IF_ERROR(CheckIndex("output", index, output_count()));
   return BindPort(impl_->selected(), {Port::Kind::kOutput, index}, buffer);
+} catch (...) {
+  return StatusOfException();
 }
 
-Status Interpreter::Invoke() { return impl_->Invoke(); }
+Status Interpreter::Invoke() try { return impl_->Invoke(); } catch (...) {
+  return StatusOfException();
+}
 
 void Interpreter::Cancel() { impl_->cancelled = true; }
 

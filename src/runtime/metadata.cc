@@ -29,20 +29,24 @@ Result<std::vector<Entry>> OneForEach(const std::vector<TensorId>& tensors, std:
 }  // namespace
 
 Result<std::vector<InputMetadata>> ReadInputMetadata(const Model& model,
-                                                     std::string_view signature) {
+                                                     std::string_view signature) try {
   const Model::Impl& impl = Model::Impl::Of(model);
   BATON_ASSIGN_OR_RETURN(const int graph, FindEntryGraph(impl.module, signature));
   return OneForEach(impl.module.graphs[graph].inputs, "input",
                     ImportInputMetadata(impl.file, graph));
+} catch (...) {
+  return StatusOfException();
 }
 
 Result<std::vector<OutputMetadata>> ReadOutputMetadata(const Model& model,
                                                        std::string_view signature,
-                                                       const Inflater& inflate) {
+                                                       const Inflater& inflate) try {
   const Model::Impl& impl = Model::Impl::Of(model);
   BATON_ASSIGN_OR_RETURN(const int graph, FindEntryGraph(impl.module, signature));
   return OneForEach(impl.module.graphs[graph].outputs, "output",
                     ImportOutputMetadata(impl.file, graph, inflate));
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

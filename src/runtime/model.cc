@@ -7,6 +7,7 @@
 
 #include "backend/float_mode.h"
 #include "base/errors.h"
+#include "base/function_ref.h"
 #include "base/mapped_file.h"
 #include "graph/folding_allowance.h"
 #include "import/import.h"
@@ -18,12 +19,14 @@
 namespace baton {
 namespace {
 
-Result<Model> Load(SharedBytes file, std::string_view name, const ModelOptions& options,
-                   const std::string& path = {}) {
+// `open` runs under the limit, since it reads a pipe into memory.
+Result<Model> Load(FunctionRef<Result<SharedBytes>()> open, std::string_view name,
+                   const ModelOptions& options, const std::string& path = {}) try {
   if (options.max_memory < 0) return InvalidArgument("max_memory is ", options.max_memory);
   const auto budget =
       options.max_memory > 0 ? std::make_shared<MemoryBudget>(options.max_memory) : nullptr;
   const MemoryBudget::Scope limited(budget.get());
+  BATON_ASSIGN_OR_RETURN(SharedBytes file, open());
   SideFiles side_files(path, options.data_directory);
   std::optional<CompiledFile> compiled;
   if (IsCompiledFile(file)) {
@@ -34,6 +37,8 @@ Result<Model> Load(SharedBytes file, std::string_view name, const ModelOptions& 
   BATON_ASSIGN_OR_RETURN(Module imported, Import(file, name, options, &side_files));
   return Model::Impl::Create(std::move(imported), std::move(file), std::move(compiled),
                              side_files.opened());
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace
@@ -76,18 +81,16 @@ Digest Model::Impl::FileDigest() {
 }
 
 Result<Model> Model::FromFile(const std::string& path, const ModelOptions& options) {
-  BATON_ASSIGN_OR_RETURN(const SharedBytes file, MapFile(path));
-  return Load(file, path, options, path);
+  return Load([&] { return MapFile(path); }, path, options, path);
 }
 
 Result<Model> Model::FromDescriptor(int descriptor, int64_t offset, int64_t length,
                                     const ModelOptions& options) {
-  BATON_ASSIGN_OR_RETURN(const SharedBytes file, MapFileRange(descriptor, offset, length));
-  return Load(file, "the file", options);
+  return Load([&] { return MapFileRange(descriptor, offset, length); }, "the file", options);
 }
 
 Result<Model> Model::FromBuffer(std::span<const std::byte> bytes, const ModelOptions& options) {
-  return Load(SharedBytes(bytes, nullptr), "the buffer", options);
+  return Load([&] { return SharedBytes(bytes, nullptr); }, "the buffer", options);
 }
 
 std::vector<std::string> Model::signatures() const {

@@ -63,8 +63,10 @@ class ShapeWatch {
   }
 
   void Remember(std::span<const TensorId> ids, std::span<const TensorView> tensors) {
-    shapes_.emplace();
-    for (TensorId id : ids) shapes_->push_back(id != kNoTensor ? tensors[id].shape : Shape());
+    shapes_.emplace(ids.size());  // In one allocation, so that a failure leaves no short list.
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] != kNoTensor) (*shapes_)[i] = tensors[ids[i]].shape;
+    }
   }
 
   void Forget() { shapes_.reset(); }

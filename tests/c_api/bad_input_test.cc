@@ -82,7 +82,6 @@ TEST_F(CApi, EveryFunctionSurvivesEachNull) {
     const BatonGpuReport* gpus;
     const BatonStatistics* statistics;
     const BatonProfile* profile;
-    const BatonOperatorReport* operators;
     const BatonDiffReport* diff;
     const BatonInputMetadata* input;
     const BatonOutputMetadata* output;
@@ -99,7 +98,7 @@ TEST_F(CApi, EveryFunctionSurvivesEachNull) {
   TRY(baton_tensor_read, Input(0), values, sizeof(values));
   TRY(baton_tensor_write_string, Input(0), 0, "text", 4);
   TRY(baton_tensor_read_string, Input(0), 0, &out.text, &out.size);
-  EXPECT_INVALID(TRIED(baton_node_set_output_shape)(nullptr, 0, &three, 1), "node is null");
+  EXPECT_INVALID(TRIED(baton_custom_node_set_output_shape)(nullptr, 0, &three, 1), "node is null");
   TRY(baton_model_from_file, "path", nullptr, &out.model);
   TRY(baton_model_from_descriptor, -1, 0, 1, nullptr, &out.model);
   TRY(baton_model_from_buffer, file.data(), file.size(), nullptr, &out.model);
@@ -110,8 +109,7 @@ TEST_F(CApi, EveryFunctionSurvivesEachNull) {
   TRY(baton_model_quantize, model, &calibration, nullptr, &out.quantized);
   TRY(baton_delegate_open, "cpu", nullptr, &out.delegate);
   TRY(baton_delegate_from_plugin, &plugin, nullptr, &out.delegate);
-  TRY(baton_delegate_list_operators, delegate, &out.operators);
-  TRY(baton_list_gpus, &out.gpus);
+  TRY(baton_list_gpu_apis, &out.gpus);
   TRY(baton_interpreter_create, model, nullptr, &out.interpreter);
   TRY(baton_interpreter_select_signature, interpreter, "key");
   TRY(baton_interpreter_input_count, interpreter, &out.number);

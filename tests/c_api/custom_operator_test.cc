@@ -50,11 +50,12 @@ class CApiOperator : public CApi {
     delete static_cast<Kernel*>(kernel);
   }
 
-  static BatonError* Prepare(void* /*kernel*/, BatonNode* node) {
-    return baton_node_set_output_shape(node, 0, node->inputs[0]->dims, node->inputs[0]->rank);
+  static BatonError* Prepare(void* /*kernel*/, BatonCustomNode* node) {
+    return baton_custom_node_set_output_shape(node, 0, node->inputs[0]->dims,
+                                              node->inputs[0]->rank);
   }
 
-  static BatonError* Scale(void* kernel, BatonNode* node) {
+  static BatonError* Scale(void* kernel, BatonCustomNode* node) {
     const auto& [test, factor] = *static_cast<Kernel*>(kernel);
     if (BatonError* error = test->before_run ? test->before_run(node) : nullptr) return error;
     for (size_t i = 0; i < node->inputs[0]->bytes / sizeof(float); ++i) {
@@ -67,7 +68,7 @@ class CApiOperator : public CApi {
   // Makes a run in which `body` is called.
   template <typename Body>
   BatonError* During(Body body) {
-    before_run = [&](BatonNode* node) -> BatonError* { return body(node), nullptr; };
+    before_run = [&](BatonCustomNode* node) -> BatonError* { return body(node), nullptr; };
     BatonError* error = baton_interpreter_invoke(interpreter);
     before_run = nullptr;
     return error;
@@ -75,7 +76,7 @@ class CApiOperator : public CApi {
 
   BatonCustomOperator scale = {sizeof(scale), "Scale", this, Create, Destroy, Prepare, Scale};
   const BatonCustomOperator* list[2] = {&scale, &scale};
-  std::function<BatonError*(BatonNode*)> before_run;
+  std::function<BatonError*(BatonCustomNode*)> before_run;
   int kernels = 0;
 };
 
@@ -98,8 +99,8 @@ TEST_F(CApiOperator, TheContextIsTheKernelOfAnOperatorWithoutCreate) {
 }
 
 TEST_F(CApiOperator, MayLeaveAShapeToTheRun) {
-  scale.prepare = [](void*, BatonNode*) -> BatonError* { return nullptr; };
-  before_run = [](BatonNode* node) { return Prepare(nullptr, node); };
+  scale.prepare = [](void*, BatonCustomNode*) -> BatonError* { return nullptr; };
+  before_run = [](BatonCustomNode* node) { return Prepare(nullptr, node); };
   ASSERT_SUCCEEDS(Load());
   const BatonTensor* output = Output();
   float values[3];
@@ -112,7 +113,7 @@ TEST_F(CApiOperator, MayWriteStrings) {
   writer = {};
   writer.Output(writer.AddCustom("Scale", {writer.Input({1}, {DataType::kString})}));
   scale.create = nullptr;
-  scale.run = [](void*, BatonNode* node) {
+  scale.run = [](void*, BatonCustomNode* node) {
     const char* characters = nullptr;
     size_t size = 0;
     EXPECT_SUCCEEDS(baton_tensor_read_string(node->inputs[0], 0, &characters, &size));
@@ -130,7 +131,7 @@ TEST_F(CApiOperator, MayWriteStrings) {
 
 TEST_F(CApiOperator, ItsErrorsKeepTheirCodesAndGainTheNode) {
   ASSERT_SUCCEEDS(Load());
-  before_run = [](BatonNode*) { return baton_error_create(kBatonIoError, "no disk"); };
+  before_run = [](BatonCustomNode*) { return baton_error_create(kBatonIoError, "no disk"); };
   const Status status = Taken(baton_interpreter_invoke(interpreter));
   EXPECT_THAT(status, FailsWith(kIoError, "no disk"));
   EXPECT_THAT(status, FailsWith(kIoError, "node 0"));
@@ -154,20 +155,20 @@ TEST_F(CApiOperator, NeedsItsFunctionsAndANameOfItsOwn) {
 
 TEST_F(CApiOperator, CannotMisuseItsNode) {
   ASSERT_SUCCEEDS(Load());
-  BatonNode* kept = nullptr;
+  BatonCustomNode* kept = nullptr;
   const float values[3] = {};
   const int64_t four = 4;
-  ASSERT_SUCCEEDS(During([&](BatonNode* node) {
+  ASSERT_SUCCEEDS(During([&](BatonCustomNode* node) {
     kept = node;
     EXPECT_THAT(Listed(node->inputs, node->input_count),
                 ElementsAre(::testing::NotNull(), nullptr));
     EXPECT_INVALID(baton_tensor_write(node->inputs[0], values, sizeof(values)), "only be read");
     EXPECT_SUCCEEDS(baton_tensor_write(node->outputs[0], values, sizeof(values)));
-    EXPECT_INVALID(baton_node_set_output_shape(node, 1, &four, 1), "there is no output 1");
-    EXPECT_INVALID(baton_node_set_output_shape(node, 0, nullptr, 1), "dims is null");
-    EXPECT_INVALID(baton_node_set_output_shape(node, 0, &four, 1), "cannot make it [4]");
+    EXPECT_INVALID(baton_custom_node_set_output_shape(node, 1, &four, 1), "there is no output 1");
+    EXPECT_INVALID(baton_custom_node_set_output_shape(node, 0, nullptr, 1), "dims is null");
+    EXPECT_INVALID(baton_custom_node_set_output_shape(node, 0, &four, 1), "cannot make it [4]");
   }));
-  EXPECT_INVALID(baton_node_set_output_shape(kept, 0, &four, 1), "has returned");
+  EXPECT_INVALID(baton_custom_node_set_output_shape(kept, 0, &four, 1), "has returned");
   EXPECT_INVALID(baton_tensor_write(kept->outputs[0], values, sizeof(values)), "no elements");
 }
 
@@ -181,14 +182,14 @@ TEST_F(CApiOperator, TheInterpreterRefusesCallsInTheMiddleOfARun) {
     EXPECT_INVALID(baton_tensor_write(input, values, sizeof(values)), "another call");
     EXPECT_INVALID(baton_tensor_read(input, values, sizeof(values)), "another call");
   };
-  EXPECT_SUCCEEDS(During([&](BatonNode*) { intrude(); }));
-  EXPECT_SUCCEEDS(During([&](BatonNode*) { std::thread(intrude).join(); }));
+  EXPECT_SUCCEEDS(During([&](BatonCustomNode*) { intrude(); }));
+  EXPECT_SUCCEEDS(During([&](BatonCustomNode*) { std::thread(intrude).join(); }));
   EXPECT_THAT(Compute({{1, 2, 3}}), ElementsAre(-10, -20, -30));
 }
 
 TEST_F(CApiOperator, AnInterpreterThatIsDestroyedInARunLastsUntilItEnds) {
   ASSERT_SUCCEEDS(Load());
-  EXPECT_SUCCEEDS(During([&](BatonNode*) {
+  EXPECT_SUCCEEDS(During([&](BatonCustomNode*) {
     baton_interpreter_destroy(std::exchange(interpreter, nullptr));
     EXPECT_EQ(kernels, 1);
   }));
@@ -200,7 +201,7 @@ TEST_F(CApiOperator, ASignalHandlerCancelsARun) {
   static BatonInterpreter* running = nullptr;
   running = interpreter;
   const auto before = std::signal(SIGUSR1, [](int) { baton_interpreter_cancel(running); });
-  BatonError* error = During([](BatonNode*) { std::raise(SIGUSR1); });
+  BatonError* error = During([](BatonCustomNode*) { std::raise(SIGUSR1); });
   std::signal(SIGUSR1, before);
   EXPECT_EQ(baton_error_code(error), kBatonCancelled);
   baton_error_destroy(error);
@@ -209,7 +210,9 @@ TEST_F(CApiOperator, ASignalHandlerCancelsARun) {
 
 TEST_F(CApiOperator, AnExceptionBecomesAnError) {
   ASSERT_SUCCEEDS(Load());
-  const auto thrown = [&](auto what) { return Taken(During([&](BatonNode*) { throw what; })); };
+  const auto thrown = [&](auto what) {
+    return Taken(During([&](BatonCustomNode*) { throw what; }));
+  };
   EXPECT_THAT(thrown(std::bad_alloc()), FailsWith(kResourceExhausted, "memory ran out"));
   EXPECT_THAT(thrown(std::length_error("")), FailsWith(kResourceExhausted, "memory"));
   EXPECT_THAT(thrown(std::runtime_error("oops")), FailsWith(kBackendFailure, "oops"));

@@ -17,7 +17,6 @@ namespace baton::test {
 namespace {
 
 using ::testing::AllOf;
-using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::FloatNear;
 using ::testing::HasSubstr;
@@ -102,21 +101,9 @@ TEST_F(CApiReports, StatisticsAndAProfileOutliveTheInterpreter) {
   EXPECT_THAT(Listed(kernel.output_dims, kernel.output_rank), ElementsAre(3));
 }
 
-TEST_F(CApiReports, ListsOperators) {
-  ASSERT_SUCCEEDS(baton_delegate_open("cpu", nullptr, &delegate));
-  Freed<BatonOperatorReport> list;
-  ASSERT_SUCCEEDS(baton_delegate_list_operators(delegate, &list.report));
-  const std::vector operators = Listed(list->operators, list->operator_count);
-  const auto found =
-      std::ranges::find(operators, std::string("CONV_2D"), &BatonOperatorSupport::name);
-  ASSERT_NE(found, operators.end());
-  EXPECT_THAT(Listed((*found)->types, (*found)->type_count), Contains(kBatonInt8));
-  EXPECT_THAT(Listed((*found)->tuned, (*found)->tuned_count), Contains(kBatonFloat32));
-}
-
 TEST_F(CApiReports, EachGpuApiHasDevicesOrAReason) {
   Freed<BatonGpuReport> gpus;
-  ASSERT_SUCCEEDS(baton_list_gpus(&gpus.report));
+  ASSERT_SUCCEEDS(baton_list_gpu_apis(&gpus.report));
   ASSERT_EQ(gpus->api_count, 2);
   for (const BatonGpuApi* api : Listed(gpus->apis, gpus->api_count)) {
     EXPECT_EQ(api->device_count == 0, *api->unavailable_because != '\0') << api->name;

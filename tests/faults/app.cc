@@ -64,6 +64,9 @@ std::vector<double> RunInCxx(const App& app) {
   DelegateOptions settings;
   if (app.on_hexagon) settings.settings["target"] = "hexagon";
   InterpreterOptions options = {.threads = 2, .cache_directory = app.cache_directory};
+  // The app's own containers throw, so they are made before the faults begin.
+  const std::vector<std::string> names = {app.delegate};
+  const std::vector<InputShape> shapes = {{0, app.new_shape}};
   std::optional<Model> model;
   std::optional<Interpreter> interpreter;
   std::vector<double> results;
@@ -81,7 +84,7 @@ std::vector<double> RunInCxx(const App& app) {
   };
 
   CxxStep([&]() -> Status {
-    BATON_ASSIGN_OR_RETURN(options.delegates, OpenDelegates({app.delegate}, settings));
+    BATON_ASSIGN_OR_RETURN(options.delegates, OpenDelegates(names, settings));
     BATON_ASSIGN_OR_RETURN(model, Model::FromFile(app.model));
     return {};
   });
@@ -91,7 +94,7 @@ std::vector<double> RunInCxx(const App& app) {
   });
   run();
   if (!app.new_shape.empty()) {
-    CxxStep([&] { return interpreter->Resize({{0, app.new_shape}}); });
+    CxxStep([&] { return interpreter->Resize(shapes); });
     run();
   }
   if (!app.compiled_file.empty()) {

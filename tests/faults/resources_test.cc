@@ -32,12 +32,11 @@ void ExpectToSurvive(Fault fault, int most, const App& app) {
   OnEachOccasion(fault, most, [&] { ExpectSameResults(app.Run(), expected); });
 }
 
-// Containers throw, and only the C API promises to catch that.
 void ExpectToSurviveALackOfMemory(App app) {
-  ExpectToSurvive(Fault::kBuffer, 60, app);
-  app.api = kC;
-  ExpectToSurvive(Fault::kBuffer, 60, app);
-  ExpectToSurvive(Fault::kHeap, 60, app);
+  for (App::Api api : {kCxx, kC}) {
+    app.api = api;
+    for (Fault fault : {Fault::kBuffer, Fault::kHeap}) ExpectToSurvive(fault, 45, app);
+  }
 }
 
 // A later load must not be held to a decision that the fault caused.

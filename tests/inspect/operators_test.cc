@@ -1,8 +1,9 @@
+#include "inspect/operators.h"
+
 #include <algorithm>
 
 #include <gmock/gmock.h>
 
-#include "baton/inspect.h"
 #include "graph/op_definition.h"
 #include "kernels/reference/kernels.h"
 

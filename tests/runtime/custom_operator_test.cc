@@ -1,6 +1,7 @@
 #include "baton/custom_operator.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "baton/inspect.h"
 #include "tests/support/runner.h"
@@ -71,6 +72,7 @@ class CustomOperator : public ::testing::Test {
   ModelOptions options_ = {{
       {"Scale", [](auto options) { return std::make_unique<Scale>(options); }},
       {"Positives", [](auto) { return std::make_unique<Positives>(); }},
+      {"Throws", [](auto) -> Status { throw std::runtime_error("no luck"); }},
       {"Broken", [](auto) { return Status(kInvalidArgument, "bad options"); }},
   }};
 };
@@ -104,6 +106,7 @@ TEST_F(CustomOperator, MaySetAShapeInTheRunAndFailInOne) {
 
 TEST_F(CustomOperator, ThatCannotBeHadSaysWhatToDo) {
   EXPECT_THAT(Load({"Broken"}), FailsWith(kInvalidArgument, "node 0 Broken \"t1\": bad options"));
+  EXPECT_THAT(Load({"Throws"}), FailsWith(kBackendFailure, "no luck"));
   EXPECT_THAT(Load({"Scale", "Other"}),
               FailsWith(kUnimplemented, "ModelOptions::custom_operators"));
   const Result<Interpreter> flex = Load({"FlexErf", "FlexRoll", "FlexErf"});

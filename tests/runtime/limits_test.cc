@@ -152,6 +152,10 @@ TEST(MaxMemory, CoversAFilesTablesAndThenItsInterpreters) {
               FailsWith(kInvalidArgument, "max_memory"));
 }
 
+TEST(LimitOnAStream, CountsWhatIsRead) {
+  EXPECT_THAT(Model::FromFile("/dev/zero", {.max_memory = kLimit}).status(), IsOverTheLimit());
+}
+
 TEST(NodeLimit, IsNamed) {
   EXPECT_THAT(AdmitNodes(1 << 20), IsOk());
   EXPECT_THAT(AdmitNodes((1 << 20) + 1), FailsWith(kResourceExhausted, "limit of 1048576"));

@@ -170,7 +170,7 @@ TEST_F(TfLiteCustomOperator, ThrowsNoFurtherThanTheLibrary) {
   WriteAlone(ResizeLikeInput, [](auto...) -> TfLiteStatus { throw std::runtime_error("no luck"); });
   ASSERT_TRUE(Start());
   EXPECT_EQ(Invoke(), kTfLiteError);
-  EXPECT_EQ(Reports(), "TfLiteInterpreterInvoke: no luck\n");
+  EXPECT_THAT(Reports(), ::testing::ContainsRegex("Invoke: node 0 Own.*: no luck\n"));
 }
 
 TEST_F(TfLiteCustomOperator, IsMissingInAVersionThatWasNotAdded) {

@@ -15,7 +15,8 @@
 #define BATON_C_END
 #endif
 
-// BATON_C_CHECKED marks a function whose result would leak if it were ignored.
+// These macros are only for Baton's headers. BATON_C_CHECKED marks a function whose result would
+// leak if it were ignored.
 #ifdef __GNUC__
 #define BATON_C_API __attribute__((visibility("default")))
 #define BATON_C_CHECKED __attribute__((visibility("default"), warn_unused_result))

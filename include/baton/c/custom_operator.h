@@ -8,18 +8,19 @@
 BATON_C_BEGIN
 
 // One node of such an operator. It is Baton's, and valid during the callback that receives it.
-typedef struct BatonNode {
+typedef struct BatonCustomNode {
   size_t struct_size;
   int32_t input_count;
   int32_t output_count;
   const BatonTensor* const* inputs;  // An optional one that the node leaves out is null.
   const BatonTensor* const* outputs;
-} BatonNode;
+} BatonCustomNode;
 
 // Outputs have the types that the file declares, and the shapes that this gives them. Only the
 // callback that received the node may call it.
-BATON_C_CHECKED BatonError* baton_node_set_output_shape(BatonNode* node, int32_t output,
-                                                        const int64_t* dims, int32_t rank);
+BATON_C_CHECKED BatonError* baton_custom_node_set_output_shape(BatonCustomNode* node,
+                                                               int32_t output, const int64_t* dims,
+                                                               int32_t rank);
 
 // A kernel is the app's own pointer, and computes one node for one interpreter. Errors are reported
 // with the node's name. Interpreters on different threads may call these at once.
@@ -37,8 +38,8 @@ typedef struct BatonCustomOperator {
   // Checks the inputs and sets the outputs' shapes. It is called before the first run and whenever
   // an input's shape has changed, and only constant inputs are sure to have their elements. An
   // output whose shape depends on those of other inputs is left for `run` to set.
-  BatonError* (*prepare)(void* kernel, BatonNode* node);
-  BatonError* (*run)(void* kernel, BatonNode* node);
+  BatonError* (*prepare)(void* kernel, BatonCustomNode* node);
+  BatonError* (*run)(void* kernel, BatonCustomNode* node);
 } BatonCustomOperator;
 
 BATON_C_END

@@ -70,7 +70,7 @@ typedef struct BatonGpuReport {
 } BatonGpuReport;
 
 // It loads the drivers, which then stay loaded. The caller frees the report.
-BATON_C_CHECKED BatonError* baton_list_gpus(const BatonGpuReport** report);
+BATON_C_CHECKED BatonError* baton_list_gpu_apis(const BatonGpuReport** report);
 
 BATON_C_END
 // NOLINTEND(modernize-*, readability-identifier-naming)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base.h"
-#include "delegate.h"
 #include "interpreter.h"
-#include "tensor.h"
 
 // NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C.
 BATON_C_BEGIN
@@ -64,27 +62,6 @@ typedef struct BatonProfile {
 // Runs the model once, as baton_interpreter_invoke does. The caller frees the report.
 BATON_C_CHECKED BatonError* baton_interpreter_profile(BatonInterpreter* interpreter,
                                                       const BatonProfile** report);
-
-// What a backend does with one operator. The types are those of its main operand.
-typedef struct BatonOperatorSupport {
-  size_t struct_size;
-  const char* name;  // "CONV_2D"
-  int32_t type_count;
-  const BatonType* types;
-  // Those of `types` that have a kernel written for speed, for the usual shapes and options.
-  int32_t tuned_count;
-  const BatonType* tuned;
-} BatonOperatorSupport;
-
-typedef struct BatonOperatorReport {
-  size_t struct_size;
-  int32_t operator_count;
-  const BatonOperatorSupport* const* operators;  // All that Baton knows, by name.
-} BatonOperatorReport;
-
-// The delegate must be one backend, so not "auto". The caller frees the report.
-BATON_C_CHECKED BatonError* baton_delegate_list_operators(const BatonDelegate* delegate,
-                                                          const BatonOperatorReport** report);
 
 BATON_C_END
 // NOLINTEND(modernize-*, readability-identifier-naming)

@@ -46,7 +46,8 @@ typedef struct BatonTensor {
   // memory, and for strings. An interpreter's outputs and a node's inputs must only be read.
   void* data;
   size_t bytes;
-  // An element q stands for (q - zero_point) * scale. Both are 0 unless it is quantized.
+  // An element q stands for (q - zero_point) * scale. Both are 0 unless it is quantized. Where
+  // each channel has its own, they are the first's.
   float scale;
   int32_t zero_point;
 } BatonTensor;

@@ -1,5 +1,6 @@
 // The native methods of org.baton.Native. Java has made sure that each handle is open.
 
+#include <new>
 #include <string>
 #include <vector>
 
@@ -173,38 +174,48 @@ jbyteArray Explain(JNIEnv* env, jclass, jlong handle) {
   return copy;
 }
 
-// The JDK's header, unlike Android's, leaves out the const.
-template <typename Function>
-JNINativeMethod Method(const char* name, const char* signature, Function* function) {
-  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(function)};
+// An exception must not unwind into the virtual machine, and copying an array may throw one.
+template <auto kFunction, typename Return, typename... Arguments>
+Return Guarded(JNIEnv* env, Arguments... arguments) try {
+  return kFunction(env, arguments...);
+} catch (const std::bad_alloc&) {
+  Check(env, baton_error_create(kBatonResourceExhausted, "memory ran out"));
+  return Return();
+}
+
+template <auto kFunction>
+JNINativeMethod Method(const char* name, const char* signature) {
+  const decltype(kFunction) guarded = Guarded<kFunction>;
+  // The JDK's header, unlike Android's, leaves out the const.
+  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(guarded)};
 }
 
 bool Register(JavaVM* vm) {
   const JNINativeMethod methods[] = {
-      Method("modelFromFile", "([B)J", ModelFromFile),
-      Method("modelFromBuffer", "(Ljava/nio/ByteBuffer;II)J", ModelFromBuffer),
-      Method("modelFromDescriptor", "(IJJ)J", ModelFromDescriptor),
-      Method("destroyModel", "(J)V", Destroy<BatonModel, baton_model_destroy>),
-      Method("signature", "(JI)[B", Signature),
-      Method("openDelegate", "([BI[[B)J", OpenDelegate),
-      Method("destroyDelegate", "(J)V", Destroy<BatonDelegate, baton_delegate_destroy>),
-      Method("retain", "(Ljava/lang/Object;)J", Retain),
-      Method("release", "(J)V", Release),
-      Method("createInterpreter", "(J[JIZ[B[BJ)J", CreateInterpreter),
-      Method("destroyInterpreter", "(J)V", Destroy<BatonInterpreter, baton_interpreter_destroy>),
-      Method("selectSignature", "(J[B)V", SelectSignature),
-      Method("count", "(JZ)I", Count),
-      Method("find", "(JZ[B)I", Find),
-      Method("describe", "(JZI)Ljava/lang/Object;", Describe),
-      Method("resize", "(J[J[[J)V", Resize),
-      Method("copy", "(JZILjava/nio/ByteBuffer;II)V", Copy),
-      Method("bind", "(JZILjava/nio/ByteBuffer;II)V", Bind),
-      Method("invoke", "(J)V", Call<baton_interpreter_invoke>),
-      Method("cancel", "(J)V", Call<baton_interpreter_cancel>),
-      Method("resetState", "(J)V", Call<baton_interpreter_reset_state>),
-      Method("verifyDelegates", "(J)I", VerifyDelegates),
-      Method("chooseFastest", "(J)V", ChooseFastest),
-      Method("explain", "(J)[B", Explain),
+      Method<ModelFromFile>("modelFromFile", "([B)J"),
+      Method<ModelFromBuffer>("modelFromBuffer", "(Ljava/nio/ByteBuffer;II)J"),
+      Method<ModelFromDescriptor>("modelFromDescriptor", "(IJJ)J"),
+      Method<Destroy<BatonModel, baton_model_destroy>>("destroyModel", "(J)V"),
+      Method<Signature>("signature", "(JI)[B"),
+      Method<OpenDelegate>("openDelegate", "([BI[[B)J"),
+      Method<Destroy<BatonDelegate, baton_delegate_destroy>>("destroyDelegate", "(J)V"),
+      Method<Retain>("retain", "(Ljava/lang/Object;)J"),
+      Method<Release>("release", "(J)V"),
+      Method<CreateInterpreter>("createInterpreter", "(J[JIZ[B[BJ)J"),
+      Method<Destroy<BatonInterpreter, baton_interpreter_destroy>>("destroyInterpreter", "(J)V"),
+      Method<SelectSignature>("selectSignature", "(J[B)V"),
+      Method<Count>("count", "(JZ)I"),
+      Method<Find>("find", "(JZ[B)I"),
+      Method<Describe>("describe", "(JZI)Ljava/lang/Object;"),
+      Method<Resize>("resize", "(J[J[[J)V"),
+      Method<Copy>("copy", "(JZILjava/nio/ByteBuffer;II)V"),
+      Method<Bind>("bind", "(JZILjava/nio/ByteBuffer;II)V"),
+      Method<Call<baton_interpreter_invoke>>("invoke", "(J)V"),
+      Method<Call<baton_interpreter_cancel>>("cancel", "(J)V"),
+      Method<Call<baton_interpreter_reset_state>>("resetState", "(J)V"),
+      Method<VerifyDelegates>("verifyDelegates", "(J)I"),
+      Method<ChooseFastest>("chooseFastest", "(J)V"),
+      Method<Explain>("explain", "(J)[B"),
   };
   return Connect(vm, methods);
 }

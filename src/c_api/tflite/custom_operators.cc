@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/errors.h"
 #include "runtime/custom_node_impl.h"
 
 namespace baton::tflite_api {
@@ -12,10 +13,19 @@ class CustomOperators::Kernel final : public CustomKernel {
   Kernel(CustomOperators& owner, Callbacks callbacks, std::span<const std::byte> options)
       : owner_(owner), callbacks_(std::move(callbacks)), options_(options) {}
 
-  Status Prepare(CustomNode& node) override { return ContextOf(node).Prepare(node); }
-  Status Run(CustomNode& node) override { return ContextOf(node).Run(node); }
+  Status Prepare(CustomNode& node) override { return Forward(&NodeContext::Prepare, node); }
+  Status Run(CustomNode& node) override { return Forward(&NodeContext::Run, node); }
 
  private:
+  Status Forward(Status (NodeContext::*method)(CustomNode&), CustomNode& node) try {
+    return (ContextOf(node).*method)(node);
+  } catch (...) {
+    Status status = StatusOfException();
+    // That code would become kTfLiteDelegateError.
+    return status.code() == StatusCode::kBackendFailure ? InvalidArgument(status.message())
+                                                        : status;
+  }
+
   NodeContext& ContextOf(const CustomNode& node) {
     const Operands& operands = CustomNode::Impl::OperandsOf(node);
     return owner_.nodes_

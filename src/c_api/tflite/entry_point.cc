@@ -129,11 +129,11 @@ bool EntryPoint::IsInput(TensorId id) const { return std::ranges::count(graph().
 bool EntryPoint::IsOutput(TensorId id) const { return std::ranges::count(graph().outputs, id) > 0; }
 
 EntryPoint::Mirror& EntryPoint::AddMirror(TensorId id) {
-  const auto [entry, is_new] =
-      mirrors_.try_emplace(id, Mirror{MakeMirror(*row(id).info, reporter_)});
-  const auto signature = model_.ShapeSignature(index_, id);
-  if (is_new && signature) entry->second.dims_signature = NewArray<TfLiteIntArray>(*signature);
-  return entry->second;
+  Mirror mirror = {MakeMirror(*row(id).info, reporter_)};
+  if (const auto signature = model_.ShapeSignature(index_, id)) {
+    mirror.dims_signature = NewArray<TfLiteIntArray>(*signature);
+  }
+  return mirrors_.try_emplace(id, std::move(mirror)).first->second;
 }
 
 Status EntryPoint::Prepare() {
@@ -144,11 +144,16 @@ Status EntryPoint::Prepare() {
   }
   BATON_RETURN_IF_ERROR(Selected().Resize(shapes));
   allocated_ = has_results_ = false;
+  // The old arena is gone, so whatever fails below, no tensor may be left pointing into it.
+  for (auto& [id, mirror] : mirrors_) {
+    if (!OwnsData(mirror) && mirror.data.data == mirror.given) {
+      mirror.given = mirror.data.data = nullptr;
+    }
+  }
   Status bound;
   for (const auto& [id, memory] : custom_memory_) {
     if (bound.ok()) bound = Bind(id, memory);
   }
-  // Whatever else failed, the old arena is gone.
   for (auto& [id, mirror] : mirrors_) BATON_RETURN_IF_ERROR(Update(id, mirror));
   allocated_ = bound.ok();
   return bound;

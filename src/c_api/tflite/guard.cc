@@ -1,8 +1,5 @@
 #include "c_api/tflite/guard.h"
 
-#include <exception>
-#include <new>
-
 #include "base/errors.h"
 
 namespace baton::tflite_api {
@@ -30,20 +27,11 @@ TfLiteStatus Call::Finish(const Status& status) const {
 void Call::ReportNullHandle() const { Finish(CheckGiven(nullptr, "its first argument")); }
 
 void Call::ReportCurrentException() const noexcept {
-  const auto report = [this](const char* what) {
-    try {
-      OrDefault(reporter).Print("%s: %s", function, what);
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the reporter threw, so no one can be told.
-    }
-  };
+  const Status status = StatusOfException();
+  const std::string_view what = status.message();
   try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    report("memory ran out");
-  } catch (const std::exception& exception) {
-    report(exception.what());
-  } catch (...) {
-    report("a callback threw an exception");
+    OrDefault(reporter).Print("%s: %.*s", function, static_cast<int>(what.size()), what.data());
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the reporter threw, so no one can be told.
   }
 }
 

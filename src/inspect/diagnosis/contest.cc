@@ -143,7 +143,7 @@ class Contest {
 
 }  // namespace
 
-Status ChooseFastest(Interpreter& interpreter, Sample sample) {
+Status ChooseFastest(Interpreter& interpreter, Sample sample) try {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   const MemoryBudget::Scope limited(impl.model->budget.get());
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
@@ -162,6 +162,8 @@ Status ChooseFastest(Interpreter& interpreter, Sample sample) {
   }
   impl.backends.Exclude(*choice);
   return impl.selected().Refresh();
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

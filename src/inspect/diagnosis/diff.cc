@@ -39,7 +39,7 @@ Result<Reproducer> Reproduce(const Finding& finding, const Recording& recording,
 
 }  // namespace
 
-Result<DiffReport> Diff(Interpreter& interpreter, const DiffOptions& options) {
+Result<DiffReport> Diff(Interpreter& interpreter, const DiffOptions& options) try {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   const MemoryBudget::Scope limited(impl.model->budget.get());
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
@@ -64,6 +64,8 @@ Result<DiffReport> Diff(Interpreter& interpreter, const DiffOptions& options) {
     impl.log(LogLevel::kWarning, Text("there is no reproducer: ", reproducer.status().message()));
   }
   return report;
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

@@ -57,7 +57,7 @@ Hasher QuestionAbout(Interpreter::Impl& interpreter, std::string_view question) 
   return hasher;
 }
 
-Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample) {
+Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample) try {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   const MemoryBudget::Scope limited(impl.model->budget.get());
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
@@ -78,6 +78,8 @@ Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample) {
   const int moved = static_cast<int>(verification.wrong_nodes.size());
   impl.log(LogLevel::kDetail, Text("verification moved ", Counted(moved, "node")));
   return moved;
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

@@ -200,7 +200,7 @@ class Job {
 }  // namespace quantization
 
 Result<QuantizedModel> Quantize(const Model& model, const Calibration& calibration,
-                                const QuantizeOptions& options) {
+                                const QuantizeOptions& options) try {
   const MemoryBudget::Scope limited(Model::Impl::Of(model).budget.get());
   if (options.activations != DataType::kInt8 && options.activations != DataType::kInt16) {
     return InvalidArgument("activations can be int8 or int16, not ", options.activations);
@@ -214,6 +214,8 @@ Result<QuantizedModel> Quantize(const Model& model, const Calibration& calibrati
                                                      .signature = settings.signature,
                                                      .log = settings.log}));
   return quantization::Job(original, calibration, options).Run();
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton

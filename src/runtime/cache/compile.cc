@@ -11,7 +11,7 @@
 namespace baton {
 
 Result<CompiledFileSummary> WriteCompiledFile(const Interpreter& interpreter,
-                                              const std::string& path) {
+                                              const std::string& path) try {
   // Whatever is compiled here must come out as it does at a load.
   const ScopedFloatMode float_mode;
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
@@ -23,6 +23,8 @@ Result<CompiledFileSummary> WriteCompiledFile(const Interpreter& interpreter,
   const auto is_program = [](const ListedEntry& listed) { return !listed.delegate.empty(); };
   return CompiledFileSummary{static_cast<int>(std::ranges::count_if(entries, is_program)),
                              file.size()};
+} catch (...) {
+  return StatusOfException();
 }
 
 }  // namespace baton
