@@ -47,9 +47,7 @@ std::vector<Shape> InferAxiswise(const Operands& node, std::span<const Outline> 
   for (int i = 0; i < node.output_count(); ++i) probe.outputs.push_back(add(node.output(i)));
   TensorView& stand_in = table[probe.inputs[main]];
   stand_in.storage = Storage::kArena;
-  for (int axis = 0; axis < outline.rank(); ++axis) {
-    if (outline[axis] == kOpen) stand_in.shape[axis] = 1;
-  }
+  stand_in.shape = Smallest(outline);
   const Operands operands(probe, table);
   if (!HasStaticShapes(operands) || !InferShapes(operands).ok()) return {};
 

@@ -68,6 +68,9 @@ void Builder::Assign(TensorId id, Value value) {
 
 Value Builder::Add(TensorInfo tensor) {
   if (Status status = VerifyTensor(tensor, true); !status.ok()) return Fail(status);
+  // It may be one of very many copies of a tensor of the file.
+  constexpr size_t kLongestName = 1024;
+  if (tensor.name.size() > kLongestName) tensor.name = tensor.name.substr(0, kLongestName);
   const Outline outline = DeclaredOutline(tensor);
   rows_.push_back({std::move(tensor), outline, true});
   return {*this, static_cast<TensorId>(rows_.size() - 1)};
@@ -207,11 +210,12 @@ Result<bool> Builder::Examine(const Node& node, bool may_compute) {
   }
 
   const Operands operands(local, table);
-  if (!HasStaticShapes(operands)) {
+  const auto sketch = [&] {
     const std::vector<Outline> inferred = InferOutlines(operands, outlines);
     for (size_t i = 0; i < inferred.size(); ++i) rows_[node.outputs[i]].outline = inferred[i];
     return false;
-  }
+  };
+  if (!HasStaticShapes(operands)) return sketch();
   BATON_RETURN_IF_ERROR(InferShapes(operands));
   // A node that fails on its elements is left to fail when it runs, as in FoldConstants.
   Result<std::vector<Buffer>> values = Unimplemented("it is not known at load");
@@ -221,6 +225,8 @@ Result<bool> Builder::Examine(const Node& node, bool may_compute) {
     // Or an importer that needs the constant would blame the file.
     if (values.status().code() == StatusCode::kResourceExhausted) return values.status();
   }
+  // Until its kernel has run, such a node's shapes are only bounds.
+  if (!values.ok() && FindDefinition(node.op)->kind == OpKind::kShrinks) return sketch();
   for (int i = 0; i < operands.output_count(); ++i) {
     Row& row = rows_[node.outputs[i]];
     row.outline = row.info.shape = operands.output(i).shape;
@@ -246,26 +252,28 @@ Value Builder::Literal(Value constant) {
 
 // TFLite, and so an exported graph, takes only int32 for most lists of sizes. No size is larger.
 Value Builder::Narrowed(Value indices) {
-  if (indices.type() != DataType::kInt64 || !indices.is_constant()) return indices;
+  const auto wide = indices.type() == DataType::kInt64 ? indices.Integers() : std::nullopt;
+  if (!wide) return indices;
   std::vector<int32_t> narrow;
-  for (int64_t index : indices.Integers().value_or(std::vector<int64_t>())) {
+  for (int64_t index : *wide) {
     narrow.push_back(static_cast<int32_t>(std::clamp<int64_t>(index, -INT32_MAX, INT32_MAX)));
   }
   return Constant(indices.info().shape, narrow);
 }
 
 void Builder::Assume(Value value, const Outline& outline) {
-  Outline& known = rows_[value.id()].outline;
   if (!ok() || !outline) return;
-  if (!known) known = outline;
-  if (known->rank() != outline->rank()) {
-    Fail(InvalidArgument("an operand has rank ", known->rank(), ", but must have rank ",
+  Shape merged = value.outline().value_or(*outline);
+  if (merged.rank() != outline->rank()) {
+    Fail(InvalidArgument("an operand has rank ", merged.rank(), ", but must have rank ",
                          outline->rank()));
     return;
   }
-  for (int axis = 0; axis < known->rank(); ++axis) {
-    if ((*known)[axis] == kOpen) (*known)[axis] = (*outline)[axis];
+  for (int axis = 0; axis < merged.rank(); ++axis) {
+    if (merged[axis] == kOpen) merged[axis] = (*outline)[axis];
   }
+  Fail(Smallest(merged).Check());
+  if (ok()) rows_[value.id()].outline = merged;
 }
 
 Value Builder::Fail(const Status& status) {
@@ -281,11 +289,7 @@ Status Builder::Finish(Graph& graph) {
     Row& row = rows_[id];
     const Outline& outline = row.holds != kNoTensor ? rows_[row.holds].outline : row.outline;
     if (outline && !row.is_source && !row.info.constant) {
-      row.info.shape = *outline;
-      for (int axis = 0; axis < outline->rank(); ++axis) {
-        if ((*outline)[axis] == kOpen) row.info.shape[axis] = 1;
-      }
-      if (!row.info.shape.Check().ok()) row.info.shape = {};
+      row.info.shape = Smallest(*outline);
     }
     if (row.holds != kNoTensor && !row.is_source) {
       row.info.type = rows_[row.holds].info.type;

@@ -69,12 +69,14 @@ class Builder {
   std::vector<Value> Copy(Node node);
 
   // Tells what no rule here can see, such as the outline of a branch's result. It adds to what is
-  // known, and must hold in every run that does not fail.
+  // known, within the limits of a shape. A file can make it false, so an outline is no bound for an
+  // index into elements or scales: only a constant's shape is.
   void Assume(Value value, const Outline& outline);
 
   // The file's nodes that the next nodes stand for.
   void set_origins(std::vector<int> origins) { origins_ = std::move(origins); }
 
+  // An ok status changes nothing.
   Value Fail(const Status& status);
   // Forgets a failure, and says whether there was one. What was made since is not to be used.
   bool Recover() { return !std::exchange(status_, {}).ok(); }

@@ -10,6 +10,8 @@
 namespace baton::ir {
 namespace {
 
+constexpr int64_t kLongestList = 2 * kMaxRank;
+
 // An element of a scalar or a vector of indices.
 struct Place {
   Value list;
@@ -19,7 +21,7 @@ struct Place {
 // kOpen for anything but a short scalar or vector of indices.
 int64_t LengthOf(Value list) {
   const bool is_list = kIndexTypes.contains(list.type()) && IsFixed(list.outline()) &&
-                       list.rank() <= 1 && list.outline()->elements() <= 2 * kMaxRank;
+                       list.rank() <= 1 && list.outline()->elements() <= kLongestList;
   return is_list ? list.outline()->elements() : kOpen;
 }
 
@@ -55,7 +57,8 @@ std::optional<Place> CopiedFrom(Place place) {
     case Op::kSqueeze:
       return Place{place.list.operand(0), place.index};
     case Op::kConcatenation:
-      for (int i = 0; i < std::ssize(node->inputs); ++i) {
+      // Any number of parts may be empty.
+      for (int i = 0; i < std::min<int64_t>(std::ssize(node->inputs), kLongestList); ++i) {
         const Value part = place.list.operand(i);
         if (LengthOf(part) == kOpen) break;
         if (place.index < LengthOf(part)) return Place{part, place.index};
@@ -112,12 +115,11 @@ Outline OutlineFrom(Value list) {
   const int64_t rank = LengthOf(list);
   if (rank == kOpen || rank > kMaxRank) return {};
   Shape outline;
-  Shape known;
+
   for (int axis = 0; axis < rank; ++axis) {
     outline.push_back(std::max(KnownEntry(list, axis).value_or(kOpen), kOpen));
-    if (outline.back() != kOpen) known.push_back(outline.back());
   }
-  return known.Check().ok() ? outline : OfRank(outline.rank());
+  return Smallest(outline).Check().ok() ? outline : OfRank(outline.rank());
 }
 
 }  // namespace baton::ir

@@ -52,10 +52,6 @@ Value Move(Op op, Value x, Value operand, const Attributes& attributes = {},
   return dequantized ? Dequantize(moved, table) : Relabel(moved, table);
 }
 
-Value AsScalar(Value x) {
-  return x.outline() == Shape() ? x : Reshape(x, x.builder().Indices(Shape()));
-}
-
 }  // namespace
 
 Value ShapeOf(Value x) {
@@ -87,8 +83,7 @@ Value List(Builder& b, const std::vector<Term>& parts) {
   std::vector<Value> vectors;
   for (const Term& part : parts) {
     const Value sizes = Cast(part.Lift(b, DataType::kInt64), DataType::kInt64);
-    const bool is_vector = sizes.outline() && sizes.rank() == 1;
-    vectors.push_back(is_vector ? sizes : Reshape(sizes, b.Indices(Shape{-1})));
+    vectors.push_back(Flat(sizes));
     if (IsFixed(sizes.outline())) b.Assume(vectors.back(), Shape{sizes.outline()->elements()});
   }
   return vectors.empty() ? b.Indices(Shape()) : Concat(vectors, 0);
@@ -104,7 +99,19 @@ Value Reshape(Value x, Value sizes) {
   return IsFixed(x.outline()) && result.outline() == x.outline() ? x : result;
 }
 
-Value ReshapeLike(Value x, Value model) { return Reshape(x, ShapeOf(model)); }
+Value ReshapeLike(Value x, Value model) {
+  const Value result = Reshape(x, ShapeOf(model));
+  x.builder().Assume(result, model.outline());
+  return result;
+}
+
+Value AsScalar(Value x) {
+  return x.outline() == Shape() ? x : Reshape(x, x.builder().Indices(Shape()));
+}
+
+Value Flat(Value x) {
+  return x.outline() && x.rank() == 1 ? x : Reshape(x, x.builder().Indices({-1}));
+}
 
 Value Unsqueeze(Value x, const Shape& axes) {
   std::vector<int64_t> sorted;

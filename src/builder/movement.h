@@ -26,6 +26,10 @@ inline Value Reshape(Value x, const std::vector<Term>& sizes) {
 }
 // To the shape of `model`.
 Value ReshapeLike(Value x, Value model);
+// From any tensor with one element.
+Value AsScalar(Value x);
+// As a vector.
+Value Flat(Value x);
 // The axes are those of the result.
 Value Unsqueeze(Value x, const Shape& axes);
 Value Squeeze(Value x, const Shape& axes);

@@ -17,6 +17,13 @@ bool SharesRule(Op op, Op other) {
 
 bool IsFixed(const Outline& outline) { return outline && std::ranges::count(*outline, kOpen) == 0; }
 
+Shape Smallest(Shape outline) {
+  for (int axis = 0; axis < outline.rank(); ++axis) {
+    if (outline[axis] == kOpen) outline[axis] = 1;
+  }
+  return outline;
+}
+
 Outline DeclaredOutline(const TensorInfo& tensor) {
   if (tensor.constant || tensor.is_variable) return tensor.shape;
   if (tensor.limits == nullptr) return {};

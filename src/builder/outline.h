@@ -17,6 +17,9 @@ using Outline = std::optional<Shape>;
 inline Outline OfRank(int rank) { return Shape::Filled(rank, kOpen); }
 bool IsFixed(const Outline& outline);
 
+// With 1 for each open dimension.
+Shape Smallest(Shape outline);
+
 // Of a constant, a variable or an input. An input without limits may be resized to anything.
 Outline DeclaredOutline(const TensorInfo& tensor);
 // The declaration of an input that may have any shape with this outline.

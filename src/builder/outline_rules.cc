@@ -28,16 +28,6 @@ Outline Broadcasted(const Outline& a, const Outline& b) {
   return result;
 }
 
-// Shape rules count on the limits of their inputs. A node that breaks them fails when it runs.
-Outline WithinLimits(const Outline& outline) {
-  if (!outline) return {};
-  Shape least = *outline;
-  for (int axis = 0; axis < least.rank(); ++axis) {
-    if (least[axis] == kOpen) least[axis] = 1;
-  }
-  return least.Check().ok() ? outline : Outline();
-}
-
 // The rules for a node's first output, given that its inputs all have ranks.
 class Rules {
  public:
@@ -351,7 +341,10 @@ std::vector<Outline> InferOutlines(const Operands& node, std::span<const Outline
       if (probed[i][axis] != kOpen) (*outlines[i])[axis] = probed[i][axis];
     }
   }
-  for (Outline& outline : outlines) outline = WithinLimits(outline);
+  // Shape rules count on the limits of their inputs. A node that breaks them fails when it runs.
+  for (Outline& outline : outlines) {
+    if (outline && !Smallest(*outline).Check().ok()) outline.reset();
+  }
   return outlines;
 }
 

@@ -1,19 +1,53 @@
 #include "builder/value.h"
 
+#include <array>
+
 #include "base/errors.h"
+#include "base/memory_budget.h"
 #include "builder/builder.h"
+#include "graph/folding_allowance.h"
+#include "graph/op_definition.h"
 #include "graph/ops/elementwise.h"
+#include "kernels/reference/kernels.h"
 
 namespace baton::ir {
 namespace {
 
+// For a constant: the tensor that has its elements, which may be quantized.
+const TensorInfo& StoredOf(const Value& value) {
+  return (value.made_by(Op::kDequantize) ? value.operand(0) : value).info();
+}
+
+// What a CAST or a DEQUANTIZE would give. It adds no tensor, and a short list cannot fail.
+template <typename T>
+std::optional<std::vector<T>> Converted(Op op, const TensorView& from, Builder& builder) {
+  const TensorInfo wanted = {.type = DataTypeOf<T>()};
+  std::array views = {from, TensorView{&wanted, from.shape}};
+  const Node node = {op, {0}, {1}};
+  const Operands operands(node, views);
+  if (!FindDefinition(op)->types.contains(from.type()) || !FoldingAllowance::Spend(operands)) {
+    return {};
+  }
+  if (from.elements() > kMaxRank) builder.Fail(MemoryCharge::Of(views[1].bytes()).status());
+  if (!builder.ok()) return {};
+  std::vector<T> elements(from.elements());
+  views[1].data = reinterpret_cast<std::byte*>(elements.data());
+  if (!reference::FindKernel(op)->Run(operands).ok()) return {};
+  return elements;
+}
+
 template <typename T>
 std::optional<std::vector<T>> ElementsAs(const Value& value) {
-  if (!value.is_constant() || value.type() == DataType::kString) return {};
-  const Value cast = value.builder().Emit(Op::kCast, {value}, {}, {DataTypeOf<T>()});
-  if (!value.builder().ok() || !cast.info().constant) return {};
-  const auto* first = reinterpret_cast<const T*>(cast.info().constant->data());
-  return std::vector<T>(first, first + cast.info().shape.elements());
+  const TensorInfo& stored = StoredOf(value);
+  if (!stored.constant) return {};
+  const TensorView view = {&stored, stored.shape, const_cast<std::byte*>(stored.constant->data())};
+  if (!value.made_by(Op::kDequantize)) return Converted<T>(Op::kCast, view, value.builder());
+  auto reals = Converted<float>(Op::kDequantize, view, value.builder());
+  if (!reals) return {};
+  const TensorInfo floats;
+  return Converted<T>(Op::kCast,
+                      {&floats, stored.shape, reinterpret_cast<std::byte*>(reals->data())},
+                      value.builder());
 }
 
 }  // namespace
@@ -52,15 +86,13 @@ int64_t Value::FixedSize(int64_t axis) const {
   return 1;
 }
 
-bool Value::is_constant() const {
-  return (made_by(Op::kDequantize) ? operand(0) : *this).info().constant.has_value();
-}
+bool Value::is_constant() const { return StoredOf(*this).constant.has_value(); }
 
 std::optional<std::vector<int64_t>> Value::Integers() const { return ElementsAs<int64_t>(*this); }
 std::optional<std::vector<double>> Value::Reals() const { return ElementsAs<double>(*this); }
 
 std::optional<double> Value::Scalar() const {
-  if (!is_constant() || outline()->elements() != 1) return {};
+  if (!is_constant() || StoredOf(*this).shape.elements() != 1) return {};
   const std::optional<std::vector<double>> reals = Reals();
   return reals ? std::optional(reals->front()) : std::nullopt;
 }

@@ -40,7 +40,8 @@ class Value {
 
   // Whether its elements are known at load. They may still lie behind a DEQUANTIZE.
   bool is_constant() const;
-  // The elements of a constant of any real type. Neither fails the builder.
+  // The elements of a constant of any real type. There are none once the builder has failed, or
+  // for a large constant once the FoldingAllowance is spent.
   std::optional<std::vector<int64_t>> Integers() const;
   std::optional<std::vector<double>> Reals() const;
   // The one element of a constant.

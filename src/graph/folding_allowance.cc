@@ -4,6 +4,7 @@
 
 #include "graph/op_definition.h"
 #include "graph/ops/matmul.h"
+#include "graph/ops/reduce_window.h"
 
 namespace baton {
 namespace {
@@ -39,6 +40,13 @@ double FoldingWork(const Operands& node) {
       const auto channels = static_cast<double>(node.output().shape.back());
       return read + written * (size(node.input(1)) / channels + 1);
     }
+    case Op::kReduceWindow:
+    case Op::kStablehloReduceWindow: {
+      // A window fits in the padded input, which may be far larger than the real one.
+      const ReduceWindowAttributes windows = *ReadWindows(node);
+      return static_cast<double>(PaddedShape(node.input(0).shape, windows).elements()) +
+             written * static_cast<double>(windows.window.elements());
+    }
     case Op::kAveragePool2D:
     case Op::kConv3DTranspose:
     case Op::kDetectionPostProcess:
@@ -46,15 +54,16 @@ double FoldingWork(const Operands& node) {
     case Op::kL2Pool2D:
     case Op::kLocalResponseNormalization:
     case Op::kLshProjection:
+    case Op::kLstm:
     case Op::kMaxPool2D:
     case Op::kMaxPoolWithArgmax2D:
     case Op::kNonMaxSuppressionV4:
     case Op::kNonMaxSuppressionV5:
-    case Op::kReduceWindow:
+
     case Op::kScanGru:
     case Op::kScanLstm:
     case Op::kScanRnn:
-    case Op::kStablehloReduceWindow:
+
     case Op::kTransposeConv:
       return (read + 1) * written;  // Any result may depend on all that is read.
     default:

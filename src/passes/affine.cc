@@ -29,7 +29,7 @@ Value PerChannel(const Value& constant, const Value& x) {
   const int64_t count = constant.outline()->elements();
   const bool fits = count == 1 || (count == x.size(-1) && count == constant.size(-1));
   if (!fits || x.size(-1) == ir::kOpen) return {};
-  return Expand(Reshape(constant, {-1}), Dim(x, -1));
+  return Expand(Flat(constant), Dim(x, -1));
 }
 
 std::optional<Affine> AsAffine(const Value& y) {
@@ -55,6 +55,7 @@ std::optional<Affine> AsAffine(const Value& y) {
 Value ScaledWeights(const Value& weights, const Value& multipliers, int axis) {
   const std::vector<double> factors = multipliers.Reals().value_or(std::vector<double>{NAN});
   if (!weights.is_constant() || weights.type() != DataType::kFloat32 || weights.rank() <= axis ||
+      weights.size(axis) != std::ssize(factors) ||
       !std::ranges::all_of(factors, [](double factor) { return std::isfinite(factor); })) {
     return {};
   }
@@ -76,7 +77,8 @@ Value ScaledWeights(const Value& weights, const Value& multipliers, int axis) {
     const Value zeros = weights.builder().Constant(along, table.zero_points);
     const Value flipped = Select(Less(spread, 0), zeros + zeros - wide, wide);
     stored = Cast(flipped, stored.type());
-    if (stored.Integers() != flipped.Integers()) return {};
+    const std::optional<std::vector<int64_t>> exact = flipped.Integers();
+    if (!exact || exact != stored.Integers()) return {};
   }
   return Dequantize(stored, table);
 }
@@ -85,6 +87,9 @@ Value Fold(const Affine& affine, Rewriter& rewriter) {
   const auto& [x, multipliers, offsets] = affine;
   if (x.producer() == nullptr || !rewriter.IsSole(x)) return {};
   const Node& node = *x.producer();
+  // Each fold copies the origins so far, so a long chain of them would take quadratic memory.
+  constexpr size_t kMostOrigins = 64;
+  if (node.origins.size() > kMostOrigins) return {};
   // One-dimensional convolutions end in this.
   if (node.op == Op::kSqueeze && x.operand(0).outline()) {
     const Shape& axes = node.attributes<SqueezeAttributes>().axes;

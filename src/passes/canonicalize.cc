@@ -19,8 +19,8 @@ constexpr Pass kForTraced[] = {RemoveUnusedNodes,  RecognizeFormulas, CancelTran
                                FuseQuantizeGroups, FoldConstants,     AccountForFileNodes,
                                RemoveUnusedTensors};
 
-Status RunPasses(const Module& module, Graph& graph) {
-  BATON_RETURN_IF_ERROR(InlineComposites(module, graph));
+Status RunPasses(const Module& module, Graph& graph, int64_t& inlined) {
+  BATON_RETURN_IF_ERROR(InlineComposites(module, graph, inlined));
   BATON_RETURN_IF_ERROR(Verify(graph));
   using Passes = std::span<const Pass>;
   for (const Pass pass : module.is_traced ? Passes(kForTraced) : Passes(kForConverted)) {
@@ -38,8 +38,9 @@ Status Canonicalize(Module& module) {
   }
   BATON_ASSIGN_OR_RETURN(const std::vector<int> order, OrderCalls(module));
   int64_t tensors = 0;
+  int64_t inlined = 0;
   for (int index : order) {
-    BATON_RETURN_IF_ERROR(WithinGraph(index, RunPasses(module, module.graphs[index])));
+    BATON_RETURN_IF_ERROR(WithinGraph(index, RunPasses(module, module.graphs[index], inlined)));
     tensors += std::ssize(module.graphs[index].tensors);
     BATON_RETURN_IF_ERROR(CheckTensorCount(tensors));
   }

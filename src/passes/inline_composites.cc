@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "graph/node_limit.h"
+#include "graph/ops/elementwise.h"
 #include "graph/ops/interpreted.h"
 #include "passes/passes.h"
 
@@ -10,6 +11,20 @@ namespace {
 
 // Composites can nest, so that a small file could otherwise expand without bound.
 constexpr int64_t kMaxInlined = 1 << 20;
+
+// In nodes and tensors. One with long lists counts as several.
+int64_t SizeOfCopy(const Graph& body) {
+  constexpr int64_t kEntriesPerItem = 256;
+  int64_t entries = 0;
+  for (const TensorInfo& tensor : body.tensors) {
+    entries += std::ssize(tensor.name) + std::ssize(tensor.quantization.scales);
+  }
+  for (const Node& node : body.nodes) {
+    entries += std::ssize(node.inputs) + std::ssize(node.attributes<CallAttributes>().graphs) +
+               std::ssize(node.attributes<BucketizeAttributes>().boundaries);
+  }
+  return std::ssize(body.nodes) + std::ssize(body.tensors) + entries / kEntriesPerItem;
+}
 
 void Inline(const Node& composite, const Graph& body, Graph& graph, std::vector<Node>& nodes) {
   std::vector<TensorId> renamed(body.tensors.size(), kNoTensor);
@@ -43,16 +58,15 @@ void Inline(const Node& composite, const Graph& body, Graph& graph, std::vector<
 
 }  // namespace
 
-Status InlineComposites(const Module& module, Graph& graph) {
+Status InlineComposites(const Module& module, Graph& graph, int64_t& inlined) {
   std::vector<Node> nodes;
-  int64_t inlined = 0;
   for (Node& node : graph.nodes) {
     if (node.op != Op::kStablehloComposite) {
       nodes.push_back(std::move(node));
       continue;
     }
     const Graph& body = module.graphs[node.attributes<CallAttributes>().graphs.front()];
-    inlined += std::ssize(body.nodes) + std::ssize(body.tensors);
+    inlined += SizeOfCopy(body);
     if (inlined > kMaxInlined) {
       return ResourceExhausted("its composites expand to over ", kMaxInlined,
                                " nodes and tensors, the limit");

@@ -28,7 +28,7 @@ using AxisSet = std::bitset<kMaxRank>;
 std::optional<Shape> OrderOf(const Value& x) {
   if (!x || !x.made_by(Op::kTranspose)) return {};
   const std::optional<std::vector<int64_t>> list = x.operand(1).Integers();
-  if (!list || std::ssize(*list) > kMaxRank) return {};
+  if (!list || !x.outline() || std::ssize(*list) != x.rank()) return {};
   const Shape order(*list);
   return std::ranges::is_permutation(order, ir::AllAxes(order.rank())) ? std::optional(order)
                                                                        : std::nullopt;
@@ -233,6 +233,7 @@ class Passage {
     if (!IsFixed(y_) || !IsFixed(inputs_[0]) || y_.outline()->elements() == 0) return {};
     const Shape& from = *inputs_[0].outline();
     const Shape& to = *y_.outline();
+    if (from.elements() != to.elements()) return {};
     const Shape strides = Permuted(Permuted(from, ir::Inverse(order_)).Strides(), order_);
     Shape new_strides = to;
     int next = rank();
@@ -268,13 +269,14 @@ class Passage {
   std::vector<Value> inputs_;
 };
 
-// For each tensor, whether a transpose that is pushed down from it may come to another.
+// For each tensor, whether a transpose that is pushed down from its node may come to another.
 std::vector<bool> FindPathsToTransposes(const Graph& graph) {
   std::vector<bool> leads(graph.tensors.size());
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    const bool passes =
-        node->op != Op::kShape && Passage::WayThrough(node->op) != nullptr &&
+    const bool any =
         std::ranges::any_of(node->outputs, [&](TensorId id) -> bool { return leads[id]; });
+    for (TensorId id : node->outputs) leads[id] = any;
+    const bool passes = any && node->op != Op::kShape && Passage::WayThrough(node->op) != nullptr;
     if (node->op != Op::kTranspose && !passes) continue;
     for (TensorId id : node->inputs) {
       if (id != kNoTensor) leads[id] = true;
@@ -313,13 +315,9 @@ Value PushTranspose(const Value& y, Rewriter& rewriter, bool may_cancel) {
 
 Status CancelTransposes(Graph& graph) {
   const std::vector<bool> leads = FindPathsToTransposes(graph);
-  const std::vector<int> producers = FindProducers(graph);
   return Rewriter::Apply(
       [&](const Value& y, Rewriter& rewriter) {
-        const std::vector<TensorId>& siblings = graph.nodes[producers[rewriter.subject()]].outputs;
-        return PushTranspose(y, rewriter, std::ranges::any_of(siblings, [&](TensorId id) -> bool {
-                               return leads[id];
-                             }));
+        return PushTranspose(y, rewriter, leads[rewriter.subject()]);
       },
       graph);
 }

@@ -14,9 +14,10 @@ namespace {
 
 using ir::Value;
 
-bool IsUniformAlongLastAxis(const Value& x) {
+bool IsUniformAlongLastAxis(const Value& x, int most_broadcasts = kMaxRank) {
   if (!x.outline() || x.rank() == 0) return false;
-  return x.size(-1) == 1 || (x.made_by(Op::kBroadcastTo) && IsUniformAlongLastAxis(x.operand(0)));
+  return x.size(-1) == 1 || (most_broadcasts > 0 && x.made_by(Op::kBroadcastTo) &&
+                             IsUniformAlongLastAxis(x.operand(0), most_broadcasts - 1));
 }
 
 // One integer x for each row, if `code` is cast(x == [0, 1, ..., classes - 1]).

@@ -1,6 +1,7 @@
 // The shared passes, which make the one canonical Graph that every backend starts from.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "baton/status.h"
@@ -15,8 +16,9 @@ Status Canonicalize(Module& module);
 // deeply, or pass tensors of other types than the callee has.
 Result<std::vector<int>> OrderCalls(const Module& module);
 
-// Replaces each STABLEHLO_COMPOSITE with the nodes of the graph that defines it.
-Status InlineComposites(const Module& module, Graph& graph);
+// Replaces each STABLEHLO_COMPOSITE with the nodes of the graph that defines it. `inlined` counts
+// the copies that are made in the whole module, which have a limit.
+Status InlineComposites(const Module& module, Graph& graph, int64_t& inlined);
 
 // Lets convolutions read float16 weights directly instead of through a DEQUANTIZE, so that the
 // weights stay in the file until a kernel packs them.

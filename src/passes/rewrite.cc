@@ -81,7 +81,8 @@ ir::Value Rewriter::Redo(const ir::Value& y, const std::vector<ir::Value>& input
                                        std::vector(node.outputs.size(), encoding))};
     if (!builder_.ok()) redone_.first = nullptr;
   }
-  return redone_.second[std::ranges::find(node.outputs, y.id()) - node.outputs.begin()];
+  // A builder numbers a node's outputs in a row.
+  return redone_.second[y.id() - node.outputs.front()];
 }
 
 std::vector<ir::Value> OperandsOf(const ir::Value& y) {

@@ -119,6 +119,21 @@ TEST(Outlines, NeverPassTheLimitsOfAShape) {
   EXPECT_FALSE(ir::IsFixed(Reshape(x, {INT32_MAX, INT32_MAX, INT32_MAX}).outline()));
 }
 
+TEST(Outlines, CannotBeAssumedBeyondTheLimitsOfAShape) {
+  Formula f;
+  const Value x = f.Input({{1, 1, 1}, {0}}, Shape{1 << 30, kOpen, kOpen});
+  f.builder().Assume(x, Shape{kOpen, 1 << 30, kOpen});
+  EXPECT_THAT(f.builder().status(), FailsWith(StatusCode::kResourceExhausted, "limit"));
+  EXPECT_EQ(x.outline(), Shape({1 << 30, kOpen, kOpen}));
+}
+
+TEST(Outlines, LeaveOpenHowManyElementsAnUncomputedSearchFinds) {
+  ir::Builder b({});
+  const Value flags = Fill(b.Indices({1 << 13, 1, 1, 1, 1, 1, 1, 1025}), 1, kBool);
+  ASSERT_TRUE(flags.is_constant());
+  EXPECT_EQ(b.Emit(Op::kWhere, {flags}, {}, {kInt64}).outline(), Shape({kOpen, 8}));
+}
+
 // One random operator from rank 4 to rank 4, which any sizes will do for.
 Value Step(Random& random, Formula& f, Value x) {
   ir::Builder& b = f.builder();

@@ -206,6 +206,36 @@ TEST(ExecuTorch, OpensNoDataFileThatItDoesNotNeed) {
   }
 }
 
+// A program that makes a tensor of a string in each of its `moves`, and then clones that.
+std::string WriteCloneOfAString(const std::string& text, int moves) {
+  flatbuffers::FlatBufferBuilder b;
+  const auto string = wire::CreateStringDirect(b, text.c_str());
+  const auto none = wire::CreateSlot(b, wire::Content::Null, wire::CreateNull(b).Union());
+  const std::vector slots = {wire::CreateSlot(b, wire::Content::String, string.Union()), none,
+                             none};
+  const std::vector<int> operands = {2, 1, 2, 2};
+  std::vector instructions(
+      moves, wire::CreateInstruction(b, wire::Action::Move, wire::CreateMove(b, 0, 2).Union()));
+  instructions.push_back(wire::CreateInstruction(
+      b, wire::Action::KernelCall, wire::CreateKernelCallDirect(b, 0, &operands).Union()));
+  const std::vector chains = {wire::CreateChainDirect(b, &instructions)};
+  const std::vector operators = {wire::CreateOperatorDirect(b, "aten::clone", "out")};
+  const std::vector<int> outputs = {2};
+  const std::vector methods = {
+      wire::CreateMethodDirect(b, "forward", &slots, {}, &outputs, &chains, &operators)};
+  wire::FinishProgramBuffer(b, wire::CreateProgramDirect(b, 0, &methods));
+  return {reinterpret_cast<const char*>(b.GetBufferPointer()), b.GetSize()};
+}
+
+TEST(ExecuTorch, RefusesAStringAsAnOperand) {
+  EXPECT_THAT(LoadBytes(WriteCloneOfAString("text", 1)), FailsWith(kInvalid, "is a string"));
+}
+
+TEST(ExecuTorch, CountsEachCopyOfAString) {
+  EXPECT_THAT(LoadBytes(WriteCloneOfAString(std::string(100000, 'a'), 1000)),
+              FailsWith(StatusCode::kResourceExhausted, "256 times its size"));
+}
+
 TEST(ExecuTorch, RefusesEveryTruncation) {
   const std::string whole = BytesOf("network.pte");
   for (size_t size = 0; size < whole.size(); ++size) {

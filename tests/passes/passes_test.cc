@@ -1,6 +1,9 @@
 #include "passes/passes.h"
 
 #include "builder/movement.h"
+#include "graph/folding_allowance.h"
+#include "graph/ops/interpreted.h"
+#include "graph/ops/reduce_window.h"
 #include "passes/rewrite.h"
 #include "tests/support/graph_builder.h"
 #include "tests/support/runner.h"
@@ -94,6 +97,36 @@ TEST_F(Passes, LeaveAHugeResultOfSmallConstants) {
   Graph graph = Build({tiled(4), tiled(1 << 14)});
   ASSERT_THAT(FoldConstants(graph), IsOk());
   EXPECT_THAT(Origins(graph), ElementsAre(1));
+}
+
+TEST_F(Passes, LeaveAHugeWindowOnThePaddingOfOneConstant) {
+  const ReduceWindowAttributes windows = {.window = {1 << 20}, .pad_before = {(1 << 20) + 1000}};
+  Graph graph = Build({Add(kStablehloReduceWindow, {Ones({1}), Ones({})}, windows)});
+  const FoldingAllowance allowance(0);
+  ASSERT_THAT(FoldConstants(graph), IsOk());
+  EXPECT_THAT(Origins(graph), ElementsAre(0));
+}
+
+TEST_F(Passes, FoldOnlyTheStartOfALongChainOfSums) {
+  TensorId x = Add(kFullyConnected, {Input({1, 1}), Ones({1, 1})});
+  for (int i = 0; i < 100; ++i) x = Add(kAdd, {x, Ones({1})});
+  Graph graph = Build({x});
+  ir::Declare(Shape{1, 1}, graph.tensors[graph.inputs.front()]);
+  ASSERT_THAT(FoldMultiplyAdds(graph), IsOk());
+  EXPECT_EQ(graph.nodes.front().origins.size(), 65U);
+  EXPECT_EQ(graph.nodes.size(), 37U);
+}
+
+TEST_F(Passes, CountTheLongNamesThatCompositesWouldCopy) {
+  Module module = {{{}, Build({Add(kRelu, {Add(kRelu, {Input({1})})})})}};
+  module.graphs[1].tensors[1].name.resize(1 << 20);
+  GraphBuilder caller;
+  TensorId x = caller.Input({1});
+  for (int i = 0; i < 300; ++i) x = caller.Add(kStablehloComposite, {x}, CallAttributes{{1}});
+  module.graphs[0] = caller.Build({x});
+  int64_t inlined = (1 << 20) - 10000;
+  EXPECT_THAT(InlineComposites(module, module.graphs[0], inlined),
+              FailsWith(kResourceExhausted, "composites expand"));
 }
 
 TEST_F(Passes, KeepANodeOnWhichARuleFailsOrChangesTheRank) {

@@ -26,7 +26,6 @@ constexpr uint32_t kVersion = 0;
 
 // Far more than an exported program needs.
 constexpr int64_t kExpansionAllowed = 256;
-constexpr int64_t kLeastAllowance = int64_t{16} << 20;
 
 Result<SharedBytes> Part(const SharedBytes& whole, uint64_t offset, uint64_t size) {
   const uint64_t available = whole.size();
@@ -54,12 +53,7 @@ Status VerifyRoot(const SharedBytes& bytes, const Format& format) {
     return Unimplemented("the file has the format ", Quoted(identifier), ", but Baton reads an ",
                          format.noun, " only in the format ", Quoted(format.identifier));
   }
-  const auto size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  flatbuffers::Verifier::Options options;
-  // Each table takes an offset that points to it, so this limits no honest file.
-  options.max_tables = size / sizeof(flatbuffers::uoffset_t);
-  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size, options);
-  if (!verifier.VerifyBuffer<Root>(nullptr)) {
+  if (!HoldsFlatBuffer<Root>(bytes)) {
     return InvalidArgument("the file is truncated or damaged: its ", bytes.size(),
                            " bytes do not hold a whole ", format.noun);
   }
@@ -110,7 +104,7 @@ Status ReadDataFile(const SharedBytes& bytes, NamedData& named) {
 }  // namespace
 
 File::File(SharedBytes bytes)
-    : bytes_(std::move(bytes)), allowance_(kLeastAllowance + kExpansionAllowed * bytes_.size()) {}
+    : bytes_(std::move(bytes)), allowance_(bytes_.size(), kExpansionAllowed) {}
 
 Result<File> File::Open(const SharedBytes& bytes) {
   BATON_ASSIGN_OR_RETURN(const SharedBytes aligned, bytes.Aligned(sizeof(uint64_t)));
@@ -120,14 +114,16 @@ Result<File> File::Open(const SharedBytes& bytes) {
   return file;
 }
 
-bool File::NeedsDataFiles(const wire::Method& method) const {
+bool File::NeedsDataFiles(const wire::Method& method) {
   const auto is_external = [](const wire::Slot* slot) {
     const wire::Tensor* tensor = slot->content_as_Tensor();
     return tensor != nullptr && tensor->extras() != nullptr && tensor->extras()->is_external();
   };
   const auto lacks_weights = [&](const wire::Delegate* delegate) {
     const Result<SharedBytes> payload = FindPayload(*delegate);
-    return payload.ok() && xnnpack::LacksWeights(*payload, named_data_);
+    // Any number of delegates may share a payload. Reading the method reports the limit.
+    return payload.ok() && Spend(payload->size()).ok() &&
+           xnnpack::LacksWeights(*payload, named_data_);
   };
   return std::ranges::any_of(ItemsOf(method.slots()), is_external) ||
          std::ranges::any_of(ItemsOf(method.delegates()), lacks_weights);
@@ -139,7 +135,7 @@ Status File::ReadDataFiles(SideFiles& side_files) {
   BATON_ASSIGN_OR_RETURN(const NamedFiles files, side_files.OpenAll(".ptd"));
   for (const auto& [name, bytes] : files) {
     BATON_RETURN_IF_ERROR(Within(Printable(name), ReadDataFile(bytes, named_data_)));
-    allowance_ += kExpansionAllowed * bytes.size();
+    allowance_.Extend(bytes.size());
   }
   return {};
 }
@@ -180,13 +176,6 @@ Result<SharedBytes> File::FindPayload(const wire::Delegate& delegate) const {
   BATON_ASSIGN_OR_RETURN(const wire::Bytes* table,
                          FindItem(program().payloads(), payload->index(), "payload"));
   return Locate(*table);
-}
-
-Status File::Spend(int64_t bytes) {
-  allowance_ -= bytes;
-  if (allowance_ >= 0) return {};
-  return ResourceExhausted("the file's tables overlap, and expand to over ", kExpansionAllowed,
-                           " times its size");
 }
 
 Result<SharedBytes> File::FindPacked(const wire::Packing& packing, uint32_t index) const {

@@ -13,6 +13,8 @@
 #include "base/errors.h"
 #include "baton/status.h"
 #include "import/executorch/xnnpack/payload.h"
+#include "import/expansion_allowance.h"
+#include "import/flat_buffer.h"
 #include "import/side_files.h"
 #include "schema/executorch_generated.h"
 
@@ -36,21 +38,20 @@ class File {
   Status ReadDataFiles(SideFiles& side_files);
   const NamedData& named_data() const { return named_data_; }
 
-  // Counts `bytes` bytes as made from the file. Tables can share their contents, so without a
-  // limit a small file could expand to fill any memory.
-  Status Spend(int64_t bytes);
+  // Counts `bytes` bytes as made from the file, which has a limit.
+  Status Spend(int64_t bytes) { return allowance_.Spend(bytes); }
 
  private:
   explicit File(SharedBytes bytes);
 
-  bool NeedsDataFiles(const wire::Method& method) const;
+  bool NeedsDataFiles(const wire::Method& method);
   Result<SharedBytes> FindPacked(const wire::Packing& packing, uint32_t index) const;
   SharedBytes Locate(const wire::Bytes& table) const;
 
   SharedBytes bytes_;
   std::vector<SharedBytes> segments_;
   NamedData named_data_;
-  int64_t allowance_;
+  ExpansionAllowance allowance_;
 };
 
 // To these, an absent vector or string is an empty one.

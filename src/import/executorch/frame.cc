@@ -68,6 +68,11 @@ Frame::Frame(const Trace& trace, Graph graph)
 }
 
 ir::Value Frame::Read(TensorId id) {
+  // Only a literal is one, and a folded copy of it would not keep its characters alive.
+  if (builder()[id].type() == DataType::kString) {
+    return builder().Fail(
+        InvalidArgument("an operand is a string, but must be a tensor or a number"));
+  }
   if (transposes_.contains(id) && !builder()[id].is_written()) {
     Write(id, Transpose(transposes_[id], {1, 0}));
   }

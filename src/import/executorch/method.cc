@@ -107,13 +107,26 @@ class InstructionReader {
   Status Check(const std::vector<SlotId>& ids) {
     for (SlotId id : ids) {
       BATON_RETURN_IF_ERROR(FindItem(method_.slots(), id, "value").status());
-      const auto* list = std::get_if<std::vector<SlotId>>(&slots_[id]);
-      BATON_RETURN_IF_ERROR(file_.Spend(sizeof(Slot) * (list != nullptr ? list->size() : 1)));
+      BATON_RETURN_IF_ERROR(file_.Spend(BytesOfUse(id)));
     }
     return {};
   }
 
  private:
+  // What tracing copies each time that it meets the slot.
+  int64_t BytesOfUse(SlotId id) const {
+    int64_t bytes = sizeof(Slot);
+    if (id == kNoSlot) return bytes;
+    if (const auto* list = std::get_if<std::vector<SlotId>>(&slots_[id])) {
+      for (SlotId item : *list) bytes += BytesOfUse(item);
+    } else if (const auto* tensor = std::get_if<TensorSlot>(&slots_[id])) {
+      bytes += std::ssize(tensor->info.name);
+    } else if (const auto* text = std::get_if<std::string_view>(&std::get<Literal>(slots_[id]))) {
+      bytes += std::ssize(*text);
+    }
+    return bytes;
+  }
+
   // A call lists the operator's arguments, then any `out` arguments, and last what it returns.
   Result<Instruction> ReadKernel(const wire::KernelCall& call) {
     const Operator* op = FindOperator(NameOf(*ItemOf(*method_.operators(), call.operator_index())));

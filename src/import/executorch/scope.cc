@@ -1,6 +1,5 @@
 #include "import/executorch/scope.h"
 
-#include <algorithm>
 #include <iterator>
 #include <memory>
 #include <span>
@@ -29,9 +28,14 @@ Result<TensorInfo> ScalarOf(const T& value) {
 
 }  // namespace
 
-Scope::Scope(const Method& method, Buffers& buffers) : method_(method), buffers_(buffers) {}
+Scope::Scope(const Method& method, Buffers& buffers) : method_(method), buffers_(buffers) {
+  for (SlotId id = 0; id < std::ssize(method.slots); ++id) {
+    const TensorSlot* slot = TensorIn(id);
+    if (slot != nullptr && slot->place) first_slots_.emplace(*slot->place, id);
+  }
+}
 
-Scope::Scope(Scope& outer, std::vector<TensorId>& captures)
+Scope::Scope(Scope& outer, std::set<TensorId>& captures)
     : method_(outer.method_), buffers_(outer.buffers_), outer_(&outer), captures_(&captures) {}
 
 const TensorSlot* Scope::TensorIn(SlotId id) const {
@@ -128,8 +132,7 @@ Result<TensorId> Scope::View(SlotId id, const TensorSlot& slot, const Occupant& 
 
 Result<TensorId> Scope::LoadBuffer(SlotId id, const TensorSlot& slot) {
   // A buffer has its place to itself and to its views, and is declared before them.
-  SlotId owner = slot.place ? 0 : id;
-  while (TensorIn(owner) == nullptr || TensorIn(owner)->place != slot.place) ++owner;
+  const SlotId owner = slot.place ? first_slots_[*slot.place] : id;
   const Load load = {owner, buffers_.Find(method_, *TensorIn(owner)), Declare(owner)};
   if (loads_.empty()) trace_.steps.push_back({Step::Kind::kInitialize});
   loads_.push_back(load);
@@ -176,12 +179,10 @@ void Scope::Alias(SlotId id, TensorId tensor) {
 TensorId Scope::Capture(TensorId outer) {
   if (const auto known = captured_.find(outer); known != captured_.end()) return known->second;
   const TensorInfo& tensor = outer_->trace_.graph.tensors[outer];
-  if (!tensor.constant && std::ranges::count(*captures_, outer) == 0) captures_->push_back(outer);
-  return captured_[outer] = trace_.Add(tensor, outer_->trace_.declarations[outer]);
-}
-
-bool Scope::IsCaptured(TensorId tensor) const {
-  return std::ranges::any_of(captured_, [&](const auto& pair) { return pair.second == tensor; });
+  if (!tensor.constant) captures_->insert(outer);
+  const TensorId inner = trace_.Add(tensor, outer_->trace_.declarations[outer]);
+  stand_ins_.insert(inner);
+  return captured_[outer] = inner;
 }
 
 }  // namespace baton::executorch

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "baton/status.h"
@@ -17,7 +18,7 @@ class Scope {
   Scope(const Method& method, Buffers& buffers);
   // Of a branch. What it reads of the `outer` scope is added to `captures`, which the branches of
   // one condition share.
-  Scope(Scope& outer, std::vector<TensorId>& captures);
+  Scope(Scope& outer, std::set<TensorId>& captures);
 
   Trace& trace() { return trace_; }
 
@@ -36,7 +37,7 @@ class Scope {
   // The input of a branch that stands for one of the outer scope's tensors.
   TensorId Capture(TensorId outer);
   // Whether a branch takes the tensor from outside.
-  bool IsCaptured(TensorId tensor) const;
+  bool IsCaptured(TensorId tensor) const { return stand_ins_.contains(tensor); }
 
   // Stores each buffer that has changed.
   Status StoreBuffers();
@@ -71,12 +72,14 @@ class Scope {
   const Method& method_;
   Buffers& buffers_;
   Scope* outer_ = nullptr;
-  std::vector<TensorId>* captures_ = nullptr;
+  std::set<TensorId>* captures_ = nullptr;
 
   Trace trace_;
   std::map<SlotId, Binding> bindings_;
   std::map<Place, Occupant> occupants_;
   std::map<TensorId, TensorId> captured_;  // From the outer scope's tensors to this one's.
+  std::set<TensorId> stand_ins_;           // The latter.
+  std::map<Place, SlotId> first_slots_;    // At each place. Only a whole method's scope has them.
   std::vector<Load> loads_;
 };
 

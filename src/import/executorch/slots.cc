@@ -27,14 +27,6 @@ Result<DataType> TypeOf(const wire::Tensor& tensor) {
   return Unimplemented("Baton lacks its type, which is PyTorch's ScalarType ", int{tensor.type()});
 }
 
-// A list that is too long gives a Shape whose Check fails.
-template <typename T>
-Shape ShapeFrom(const flatbuffers::Vector<T>* list) {
-  Shape shape;
-  for (int i = 0; i < CountOf(list) && i <= kMaxRank; ++i) shape.push_back(ItemOf(*list, i));
-  return shape;
-}
-
 Result<Place> PlaceOf(const wire::Allocation& allocation, int64_t bytes,
                       const wire::Method& method) {
   const Place place = {
@@ -64,7 +56,7 @@ Result<TensorSlot> ReadTensor(File& file, const wire::Tensor& tensor, const wire
   if (tensor.storage_offset() != 0 || tensor.layout() != 0) {
     return Unimplemented("Baton reads only dense tensors that start where their storage does");
   }
-  TensorSlot slot = {.order = ShapeFrom(tensor.dim_order())};
+  TensorSlot slot = {.order = ToShape(tensor.dim_order())};
   BATON_ASSIGN_OR_RETURN(slot.info.type, TypeOf(tensor));
   if (tensor.extras() != nullptr) slot.info.name = TextOf(tensor.extras()->name());
   BATON_RETURN_IF_ERROR(file.Spend(std::ssize(slot.info.name)));
@@ -72,7 +64,7 @@ Result<TensorSlot> ReadTensor(File& file, const wire::Tensor& tensor, const wire
     slot.extent = tensor.dynamism() == wire::Dynamism::BOUNDED ? TensorSlot::Extent::kBounded
                                                                : TensorSlot::Extent::kUnbounded;
   }
-  slot.info.shape = ShapeFrom(tensor.sizes());
+  slot.info.shape = ToShape(tensor.sizes());
   BATON_RETURN_IF_ERROR(slot.info.shape.Check());
   if (!std::ranges::is_permutation(slot.order, ir::AllAxes(slot.info.shape.rank()))) {
     return InvalidArgument(slot.order, " is no order for the axes of ", slot.info.shape);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/errors.h"
@@ -108,7 +109,7 @@ class Tracer {
       return ResourceExhausted("branches nest deeper than the limit of ", kMaxBranchDepth);
     }
     BATON_ASSIGN_OR_RETURN(const TensorId condition, scope_.ReadTensor(jump.inputs.front()));
-    std::vector<TensorId> captures;
+    std::set<TensorId> captures;
     Scope scopes[] = {{scope_, captures}, {scope_, captures}};
     Tracer branches[] = {{method_, scopes[0], depth_ + 1}, {method_, scopes[1], depth_ + 1}};
     BATON_RETURN_IF_ERROR(branches[0].Run(index + 1, jump.destination - 1));
@@ -130,7 +131,7 @@ class Tracer {
     return *end;
   }
 
-  Trace FinishBranch(const std::vector<TensorId>& captures) {
+  Trace FinishBranch(const std::set<TensorId>& captures) {
     Graph& graph = scope_.trace().graph;
     for (TensorId captured : captures) graph.inputs.push_back(scope_.Capture(captured));
     for (const auto& [slot, tensor] : moves_) graph.outputs.push_back(tensor);
@@ -181,14 +182,14 @@ void AddInput(Scope& scope, SlotId id, const Slot& slot) {
   scope.Write(id, added);
 }
 
-Status AddOutput(Scope& scope, SlotId id) {
+// `named` has the inputs, and the outputs so far.
+Status AddOutput(Scope& scope, SlotId id, std::set<TensorId>& named) {
   BATON_ASSIGN_OR_RETURN(const Argument value, scope.Read(id));
   if (value.is_none()) return {};
   BATON_ASSIGN_OR_RETURN(const TensorId output, scope.ReadTensor(id));
   Graph& graph = scope.trace().graph;
-  if (std::ranges::count(graph.inputs, output) + std::ranges::count(graph.outputs, output) == 0) {
+  if (named.insert(output).second)
     graph.tensors[output].name = Text("output_", graph.outputs.size());
-  }
   graph.outputs.push_back(output);
   return {};
 }
@@ -234,8 +235,10 @@ Result<Trace> TraceMethod(const Method& method, Buffers& buffers) {
   for (SlotId id : method.inputs) AddInput(scope, id, method.slots[id]);
   const int count = static_cast<int>(method.instructions.size());
   BATON_RETURN_IF_ERROR(Tracer(method, scope, 0).Run(0, count));
+  const std::vector<TensorId>& inputs = scope.trace().graph.inputs;
+  std::set<TensorId> named(inputs.begin(), inputs.end());
   for (SlotId id : method.outputs) {
-    BATON_RETURN_IF_ERROR(Within("its outputs", AddOutput(scope, id)));
+    BATON_RETURN_IF_ERROR(Within("its outputs", AddOutput(scope, id, named)));
   }
   BATON_RETURN_IF_ERROR(scope.StoreBuffers());
   return std::move(scope.trace());

@@ -1,6 +1,7 @@
 // Einsum, as a matrix product for each operand after the first.
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -149,13 +150,17 @@ Result<Value> Evaluate(std::string_view equation, const std::vector<Value>& oper
   const size_t arrow = std::min(equation.find("->"), equation.size());
   BATON_ASSIGN_OR_RETURN(const std::vector<Labelled> inputs,
                          ReadInputs(equation.substr(0, arrow), operands));
-  std::string later;
-  for (const Labelled& input : inputs) later += input.labels;
-  BATON_ASSIGN_OR_RETURN(const std::string output, ReadOutput(equation.substr(arrow), later));
+  std::string all;
+  for (const Labelled& input : inputs) all += input.labels;
+  BATON_ASSIGN_OR_RETURN(const std::string output, ReadOutput(equation.substr(arrow), all));
   Labelled result;
+  std::map<char, int64_t> uses_left;
+  for (char label : all) ++uses_left[label];
   for (const Labelled& input : inputs) {
-    later.erase(0, input.labels.size());
-    result = result.value ? Contract(result, input, output + later) : input;
+    for (char label : input.labels) --uses_left[label];
+    std::string needed = output;
+    for (const auto& [label, uses] : uses_left) needed.append(uses > 0 ? 1 : 0, label);
+    result = result.value ? Contract(result, input, needed) : input;
     BATON_RETURN_IF_ERROR(result.value.builder().status());
   }
   return Arranged(Simplified(result, output), output);

@@ -154,7 +154,7 @@ std::pair<Value, Value> TopK(Value x, Value k, int64_t axis, bool largest) {
   Builder& b = x.builder();
   // Unlike negation, BitwiseNot reverses the order of all integers.
   const auto ordered = [&](Value y) { return largest ? y : y.is_float() ? -y : BitwiseNot(y); };
-  const Value count = Reshape(Cast(k, DataType::kInt64), b.Indices(Shape()));
+  const Value count = AsScalar(Cast(k, DataType::kInt64));
   const std::vector<Value> found = b.EmitAll(Op::kTopKV2, {ordered(MoveAxis(x, axis, -1)), count},
                                              {}, {{x.type()}, {DataType::kInt32}});
   return {MoveAxis(ordered(found[0]), -1, axis),
@@ -164,7 +164,7 @@ std::pair<Value, Value> TopK(Value x, Value k, int64_t axis, bool largest) {
 Value Triangle(Value x, Value shift, bool upper) {
   const Value diagonals = Iota(Dim(x, -1)) - Unsqueeze(Iota(Dim(x, -2)), {1});
   const Value kept = Combine(upper ? Op::kGreaterEqual : Op::kLessEqual, diagonals,
-                             Reshape(Cast(shift, DataType::kInt64), x.builder().Indices(Shape())));
+                             AsScalar(Cast(shift, DataType::kInt64)));
   return Select(kept, x, 0);
 }
 

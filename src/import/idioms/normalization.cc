@@ -55,9 +55,7 @@ Value LayerNorm(Value x, Value scale, Value bias, int64_t axis, float epsilon, b
   const LayerNormAttributes attributes = {epsilon, centred};
   if (axes == 1) return b.Emit(Op::kLayerNorm, {x, AsFloat32(scale), AsFloat32(bias)}, attributes);
 
-  const auto flat = [&](Value factor) {
-    return factor ? Reshape(AsFloat32(factor), b.Indices({-1})) : factor;
-  };
+  const auto flat = [&](Value factor) { return factor ? Flat(AsFloat32(factor)) : factor; };
   const Value rows = Reshape(x, {Dims(x, 0, axis), -1});
   return ReshapeLike(b.Emit(Op::kLayerNorm, {rows, flat(scale), flat(bias)}, attributes), x);
 }

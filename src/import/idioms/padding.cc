@@ -72,8 +72,7 @@ Value Widen(Value x, const std::vector<Sides>& margins, PadMode mode, Value fill
     return x;
   if (mode == PadMode::kConstant) {
     if (!filler || filler.Scalar() == 0) return b.Emit(Op::kPad, {x, MarginTable(b, margins)});
-    const Value scalar = Reshape(Cast(filler, x.type()), b.Indices(Shape()));
-    return b.Emit(Op::kPadv2, {x, MarginTable(b, margins), scalar});
+    return b.Emit(Op::kPadv2, {x, MarginTable(b, margins), AsScalar(Cast(filler, x.type()))});
   }
   if (CanMirror(x, margins, mode)) {
     return b.Emit(Op::kMirrorPad, {x, MarginTable(b, margins)},

@@ -74,7 +74,7 @@ Value SpreadOver(Value x, Value list, const Scales& scales) {
   Builder& b = x.builder();
   if (!list) return b.Constant<float>({}, {0});
   list = Cast(list, DataType::kFloat32);
-  if (IsSingle(list)) return Reshape(list, b.Indices(Shape()));
+  if (IsSingle(list)) return AsScalar(list);
   if (scales.block_size > 0) {
     return Gather(list, Iota(Dim(x, scales.axis)) / scales.block_size, scales.axis);
   }

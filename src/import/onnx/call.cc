@@ -132,9 +132,10 @@ std::string_view Call::String(std::string_view name, std::optional<std::string_v
   return attribute != nullptr ? Single(attribute->strings) : fallback.value_or("");
 }
 
-std::vector<int64_t> Call::Ints(std::string_view name) {
+const std::vector<int64_t>& Call::Ints(std::string_view name) {
+  static const std::vector<int64_t> kNoIntegers;
   const AttributeProto* attribute = Find(name, Kind::kInts, false);
-  return attribute != nullptr ? attribute->integers : std::vector<int64_t>();
+  return attribute != nullptr ? attribute->integers : kNoIntegers;
 }
 
 Shape Call::PerAxis(std::string_view name) { return Bounded(Ints(name), name); }

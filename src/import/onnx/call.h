@@ -56,7 +56,7 @@ class Call {
   bool Flag(std::string_view name, bool fallback = false) { return Int(name, fallback) != 0; }
   float Float(std::string_view name, std::optional<float> fallback = {});
   std::string_view String(std::string_view name, std::optional<std::string_view> fallback = {});
-  std::vector<int64_t> Ints(std::string_view name);
+  const std::vector<int64_t>& Ints(std::string_view name);
   // At most one number for each axis of a tensor, and each of 32 bits.
   Shape PerAxis(std::string_view name);
   std::vector<float> Floats(std::string_view name);

@@ -23,8 +23,11 @@ Result<Module> Import(const SharedBytes& file, const ModelOptions& /*options*/,
   BATON_RETURN_IF_ERROR(AdmitNodes(std::ssize(model.graph->nodes)));
   BATON_RETURN_IF_ERROR(CheckOperators(model));
 
+  // Far more than a model needs that calls one function for each of its layers.
+  constexpr int64_t kExpansionAllowed = 256;
   // The main graph is the first, though it is finished after those that it calls.
-  Source source = {model, file, side_files, std::vector<Graph>(1)};
+  Source source = {
+      model, file, side_files, {file.size(), kExpansionAllowed}, std::vector<Graph>(1)};
   BATON_ASSIGN_OR_RETURN(Graph main, Translation(source).Finish());
   source.graphs.front() = std::move(main);
   return Module{.graphs = std::move(source.graphs), .is_traced = true};

@@ -71,6 +71,8 @@ class Parser {
   void Parse(std::string_view bytes, Message& message) {
     protozero::pbf_reader reader(bytes.data(), bytes.size());
     while (reader.next()) Read(Field(reader), message);
+    if constexpr (requires { message.bytes; }) message.bytes = std::ssize(bytes);
+    if constexpr (requires { message.body; }) message.body.bytes = std::ssize(bytes);
   }
 
   bool too_deep() const { return too_deep_; }

@@ -59,6 +59,7 @@ struct AttributeProto {
   std::vector<std::string_view> strings = {};
   std::shared_ptr<TensorProto> tensor = {};
   std::shared_ptr<GraphProto> graph = {};
+  int64_t bytes = 0;  // In the file.
 };
 
 // The standard operators' domain is always the empty one here, though a file may say "ai.onnx".
@@ -85,6 +86,7 @@ struct GraphProto {
   std::vector<ValueInfoProto> inputs = {};
   std::vector<ValueInfoProto> outputs = {};
   std::vector<ValueInfoProto> value_info = {};
+  int64_t bytes = 0;  // In the file. For a body, those of its whole function.
 };
 
 // The version of each domain.

@@ -46,6 +46,9 @@ Scope::Scope(Scope& outer, ir::Builder& builder, Capture capture)
 }
 
 void Scope::Define(std::string_view name, Binding binding) {
+  if (const auto& sequence = binding.held.sequence) {
+    builder_.Fail(source_.allowance.Spend(std::ssize(*sequence) * int64_t{sizeof(Value)}));
+  }
   if (!bindings_.emplace(name, std::move(binding)).second) {
     builder_.Fail(InvalidArgument(Quoted(name), " already has a value"));
   }
@@ -118,6 +121,7 @@ void Scope::Lower(const NodeProto& node, int position) {
 }
 
 std::vector<Held> Scope::Inline(const GraphProto& graph) {
+  builder_.Fail(source_.allowance.Spend(graph.bytes));
   for (const TensorProto& stored : graph.initializers) Define(stored.name, {Load(stored)});
   for (int i = 0; i < std::ssize(graph.nodes) && builder_.ok(); ++i) {
     const NodeProto& node = graph.nodes[i];
@@ -165,6 +169,7 @@ AttributeMap ResolveAttributes(const NodeProto& node, const Scope& scope) {
       const auto argument = scope.arguments().find(attribute.reference);
       if (argument == scope.arguments().end()) continue;
       value = argument->second;
+      scope.builder().Fail(scope.source().allowance.Spend(value->bytes));
       if (value->graph != nullptr) {
         scope.builder().Fail(Unimplemented("Baton lacks graphs as the attributes of a function"));
       }

@@ -11,6 +11,7 @@
 
 #include "base/bytes.h"
 #include "builder/builder.h"
+#include "import/expansion_allowance.h"
 #include "import/onnx/messages.h"
 #include "import/side_files.h"
 
@@ -39,6 +40,7 @@ struct Source {
   const ModelProto& model;
   const SharedBytes& file;
   SideFiles& side_files;
+  ExpansionAllowance allowance;
 
   std::vector<Graph> graphs = {};  // Those of the module so far.
   int64_t nested_nodes = 0;        // How many were lowered outside the main graph.

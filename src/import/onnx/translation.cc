@@ -83,6 +83,9 @@ Translation::Translation(const GraphProto& graph, Scope& caller)
       tables_(graph, caller.source(), false),
       transcript_(tables_.graph, tables_.nodes),
       scope_(caller, builder(), [this](Value outer) { return Capture(outer); }) {
+  // CheckOperators may not have seen the graph of a node that has failed.
+  builder().Fail(caller.builder().status());
+  builder().Fail(caller.source().allowance.Spend(graph.bytes));
   Start();
 }
 

@@ -1,6 +1,5 @@
 #include "import/tflite/file.h"
 
-#include <algorithm>
 #include <bit>
 
 #include "base/errors.h"
@@ -13,26 +12,15 @@ static_assert(std::endian::native == std::endian::little, "constants are used in
 constexpr uint32_t kSchemaVersion = 3;
 // Far more than a converter's file needs, in which each name and list is copied at most thrice.
 constexpr int64_t kCopiesAllowed = 16;
-constexpr int64_t kLeastAllowance = int64_t{16} << 20;
-
-bool IsWellFormed(const SharedBytes& bytes) {
-  // What lies beyond the largest FlatBuffer can only be buffers, or an appended archive.
-  const auto size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  flatbuffers::Verifier::Options options;
-  // Each table takes an offset that points to it, so this limits no honest file.
-  options.max_tables = size / sizeof(flatbuffers::uoffset_t);
-  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size, options);
-  return wire::VerifyModelBuffer(verifier);
-}
 
 }  // namespace
 
 File::File(SharedBytes bytes)
-    : bytes_(std::move(bytes)), copy_allowance_(kLeastAllowance + kCopiesAllowed * bytes_.size()) {}
+    : bytes_(std::move(bytes)), allowance_(bytes_.size(), kCopiesAllowed) {}
 
 Result<File> File::Open(const SharedBytes& bytes) {
   BATON_ASSIGN_OR_RETURN(SharedBytes aligned, bytes.Aligned(sizeof(flatbuffers::uoffset_t)));
-  if (!IsWellFormed(aligned)) {
+  if (!HoldsFlatBuffer<wire::Model>(aligned, wire::ModelIdentifier())) {
     return InvalidArgument("the file is truncated or damaged: its ", bytes.size(),
                            " bytes do not hold a whole TFLite model");
   }
@@ -83,19 +71,6 @@ Result<SharedBytes> File::ReadBuffer(uint32_t index, int alignment) {
   BATON_ASSIGN_OR_RETURN(const SharedBytes aligned, stored.Aligned(alignment));
   if (aligned.data() != stored.data()) BATON_RETURN_IF_ERROR(CountCopy(aligned.size()));
   return buffers_[key] = aligned;
-}
-
-Status File::CountCopy(int64_t bytes) {
-  copy_allowance_ -= bytes;
-  if (copy_allowance_ >= 0) return {};
-  return ResourceExhausted("the file's tables overlap, and expand to over ", kCopiesAllowed,
-                           " times its size");
-}
-
-Shape ToShape(const flatbuffers::Vector<int32_t>* dims) {
-  Shape shape;
-  for (int32_t dim : Values(dims).first(std::min(Size(dims), kMaxRank + 1))) shape.push_back(dim);
-  return shape;
 }
 
 }  // namespace baton::tflite

@@ -10,7 +10,8 @@
 
 #include "base/bytes.h"
 #include "baton/status.h"
-#include "graph/shape.h"
+#include "import/expansion_allowance.h"
+#include "import/flat_buffer.h"
 #include "schema/tflite_generated.h"
 
 namespace baton::tflite {
@@ -28,9 +29,8 @@ class File {
 
   Result<SharedBytes> ReadCustomOptions(const wire::Operator& node) const;
 
-  // Counts `bytes` bytes as copied out of the file. Tables can share their contents, so without
-  // a limit a small file could expand to fill any memory.
-  Status CountCopy(int64_t bytes);
+  // Counts `bytes` bytes as copied out of the file, which has a limit.
+  Status CountCopy(int64_t bytes) { return allowance_.Spend(bytes); }
 
  private:
   explicit File(SharedBytes bytes);
@@ -41,7 +41,7 @@ class File {
                              uint64_t size, std::string_view what) const;
 
   SharedBytes bytes_;
-  int64_t copy_allowance_;
+  ExpansionAllowance allowance_;
   // By index and alignment, since many tensors can name one buffer.
   std::map<std::pair<uint32_t, int>, SharedBytes> buffers_;
 };
@@ -62,9 +62,6 @@ std::span<const T> Values(const flatbuffers::Vector<T>* vector) {
 inline std::string_view View(const flatbuffers::String* text) {
   return text != nullptr ? std::string_view(text->c_str(), text->size()) : std::string_view();
 }
-
-// A list that is too long gives a Shape whose Check fails.
-Shape ToShape(const flatbuffers::Vector<int32_t>* dims);
 
 // A file is aligned to only 4 bytes, so FlatBuffers' own accessors must not read 8-byte numbers.
 

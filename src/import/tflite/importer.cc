@@ -1,6 +1,7 @@
 #include "import/tflite/importer.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/errors.h"
@@ -123,9 +124,9 @@ Result<Signature> ReadSignature(File& file, const wire::SignatureDef& stored) {
 }
 
 bool AllAmong(const std::vector<Signature::Alias>& aliases, const std::vector<TensorId>& ids) {
-  return std::ranges::all_of(aliases, [&](const Signature::Alias& alias) {
-    return std::ranges::find(ids, alias.tensor) != ids.end();
-  });
+  const std::set<TensorId> known(ids.begin(), ids.end());
+  return std::ranges::all_of(aliases,
+                             [&](const auto& alias) { return known.contains(alias.tensor); });
 }
 
 }  // namespace
@@ -152,6 +153,8 @@ Result<Module> Import(const SharedBytes& bytes, const ModelOptions& options) {
     // Some converters quantize a model's inputs and outputs and leave its signature naming the old
     // ones. TFLite runs such a model, so only the signature is given up.
     const Graph& graph = module.graphs[signature.graph];
+    BATON_RETURN_IF_ERROR(file.CountCopy((std::ssize(graph.inputs) + std::ssize(graph.outputs)) *
+                                         int64_t{sizeof(TensorId)}));
     if (AllAmong(signature.inputs, graph.inputs) && AllAmong(signature.outputs, graph.outputs)) {
       module.signatures.push_back(std::move(signature));
     }

@@ -23,9 +23,8 @@ Result<SharedBytes> FindMetadataTables(File& file) {
     if (View(entry.name()) != "TFLITE_METADATA") continue;
     BATON_ASSIGN_OR_RETURN(SharedBytes bytes,
                            file.ReadBuffer(entry.buffer(), sizeof(flatbuffers::uoffset_t)));
-    flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()),
-                                   std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
-    if (!wire::metadata::VerifyModelMetadataBuffer(verifier)) {
+    if (!HoldsFlatBuffer<wire::metadata::ModelMetadata>(
+            bytes, wire::metadata::ModelMetadataIdentifier())) {
       return InvalidArgument("its tables are damaged");
     }
     return bytes;

@@ -67,6 +67,7 @@ Status ReadConstant(File& file, uint32_t buffer, Source source, TensorInfo& tens
       tensor.type == DataType::kString ? 4 : std::clamp(ElementBytes(tensor.type), 1, 8);
   BATON_ASSIGN_OR_RETURN(SharedBytes bytes, file.ReadBuffer(buffer, alignment));
   if (tensor.is_variable) {
+    BATON_RETURN_IF_ERROR(file.CountCopy(bytes.size()));
     const auto is_zero = [](std::byte b) { return b == std::byte{0}; };
     if (std::ranges::all_of(bytes.span(), is_zero)) return {};
     return Unimplemented("Baton lacks variable tensors that do not start as zeros");

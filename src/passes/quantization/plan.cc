@@ -165,6 +165,7 @@ class Planner {
       if (!graph_.tensors[node.inputs[1]].constant || (bias != nullptr && !bias->constant)) {
         return "its weights or its bias are not constant";
       }
+      if (graph_.tensors[node.inputs[1]].shape.elements() == 0) return "it has no weights";
     }
     if (node.op == Op::kBatchMatmul && Inputs(node).size() < 2) {
       return "its second operand is already quantized";

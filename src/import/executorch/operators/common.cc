@@ -47,14 +47,6 @@ Value AssumeSizes(Value x, const std::vector<Value>& sizes) {
   return x;
 }
 
-Value Flatten(Value x) { return Reshape(x, x.builder().Indices({-1})); }
-
-Value ShapedAs(Value x, Value like) {
-  const Value result = Reshape(x, ShapeOf(like));
-  x.builder().Assume(result, like.outline());
-  return result;
-}
-
 Value SizeOf(Value x, int64_t axis) { return Squeeze(Dim(x, axis), {0}); }
 
 Value RunningSum(Value x, int64_t axis, bool exclusive) {

@@ -32,9 +32,6 @@ Value ListOfSizes(ir::Builder& b, const std::vector<Value>& sizes);
 // Tells the builder which of the `sizes` that gave x its shape are constants.
 Value AssumeSizes(Value x, const std::vector<Value>& sizes);
 
-Value Flatten(Value x);
-// x, with the shape of `like`.
-Value ShapedAs(Value x, Value like);
 // The size of an axis as a number.
 Value SizeOf(Value x, int64_t axis);
 // Running sums, which are `exclusive` if each leaves out its own element.

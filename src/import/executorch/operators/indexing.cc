@@ -98,7 +98,7 @@ Value Embedding(Value table, Value indices, Unused /*padding_idx*/, Unused /*sca
 
 Value IndexSelect(Value x, int64_t axis, Value indices) {
   if (x.rank() == 0) return x;
-  return Gather(x, Flatten(indices), axis);
+  return Gather(x, Flat(indices), axis);
 }
 
 Value GatherAlong(Value x, int64_t axis, Value indices, Unused /*sparse_grad*/) {
@@ -142,15 +142,15 @@ Value ScatterReduce(Call& call, Value x, int64_t axis, Value indices, Promoted u
 }
 
 Value MaskedSelect(Value x, Value mask) {
-  const Value elements = Flatten(Expand(x, ShapeOf(mask)));
-  return Gather(elements, Flatten(Nonzero(Flatten(Expand(mask, ShapeOf(x))))), 0);
+  const Value elements = Flat(Expand(x, ShapeOf(mask)));
+  return Gather(elements, Flat(Nonzero(Flat(Expand(mask, ShapeOf(x))))), 0);
 }
 
 Value MaskedScatter(Value x, Value mask, Promoted source) {
   const Value chosen = Expand(mask, ShapeOf(x));
-  const Value ones = Cast(Flatten(chosen), DataType::kInt64);
-  const Value taken = Gather(Flatten(source), RunningSum(ones, 0, true) * ones, 0);
-  return Select(chosen, ShapedAs(taken, chosen), x);
+  const Value ones = Cast(Flat(chosen), DataType::kInt64);
+  const Value taken = Gather(Flat(source), RunningSum(ones, 0, true) * ones, 0);
+  return Select(chosen, ReshapeLike(taken, chosen), x);
 }
 
 template <bool kUpper>

@@ -142,7 +142,7 @@ Value Flip(Call& call, Value x, const Shape& axes) {
 }
 
 Value Roll(Call& call, Value x, const std::vector<Value>& shifts, const Shape& axes) {
-  if (axes.rank() == 0) return ShapedAs(Roll(call, Flatten(x), shifts, {0}), x);
+  if (axes.rank() == 0) return ReshapeLike(Roll(call, Flat(x), shifts, {0}), x);
   if (std::ssize(shifts) != axes.rank()) {
     return call.Fail(InvalidArgument("it needs one shift for each of the axes ", axes));
   }
@@ -175,10 +175,11 @@ Value AsStrided(Call& call, Value x, const std::vector<Value>& sizes,
     positions = Unsqueeze(positions, {-1}) + Iota(sizes[axis]) * strides[axis];
   }
   const Value storage = Transpose(x, call.DeclaredOrder(0));
-  const Value elements = Flatten(storage);
+  const Value elements = Flat(storage);
   // Export restrides the result of a global pool, which moves nothing.
-  if (positions.is_constant() && positions.Integers() == Iota(Dim(elements, 0)).Integers()) {
-    return ShapedAs(storage, positions);
+  const std::optional<std::vector<int64_t>> known = positions.Integers();
+  if (known && known == Iota(Dim(elements, 0)).Integers()) {
+    return ReshapeLike(storage, positions);
   }
   return Gather(elements, positions, 0);
 }

@@ -12,7 +12,7 @@ namespace {
 
 template <Op kOp>
 Value SoftmaxAlong(Promoted x, int64_t axis, Unused /*half_to_float*/) {
-  return x.rank() > 0 ? Softmax(kOp, x, axis) : ShapedAs(Softmax(kOp, Flatten(x), 0), x);
+  return x.rank() > 0 ? Softmax(kOp, x, axis) : ReshapeLike(Softmax(kOp, Flat(x), 0), x);
 }
 
 // `result`, then the mean of x and the inverse of its deviation, if either is used.
@@ -67,7 +67,7 @@ std::vector<Value> NormalizeChannels(Call& call, Promoted x, MaybeValue scale, M
   const Value rows = ir::Reshape(channels, {1, Dim(x, 1), -1});
   const Value result = x.size(0) == 1 && x.rank() > 2
                            ? normalize(x)
-                           : MoveAxis(ShapedAs(normalize(rows), channels), 0, 1);
+                           : MoveAxis(ReshapeLike(normalize(rows), channels), 0, 1);
   return WithStatistics(call, result, rows, {0, 2}, false, epsilon);
 }
 

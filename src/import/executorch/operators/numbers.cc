@@ -35,8 +35,8 @@ Value StrideOf(Call& call, Value x, int64_t axis) {
   return Reduce(Op::kReduceProd, inner, Shape{0}, false);
 }
 
-Value OnlyElement(Call& call, Value x) {
-  const Value element = Reshape(x, call.builder().Indices(Shape()));
+Value OnlyElement(Value x) {
+  const Value element = AsScalar(x);
   if (x.type() == DataType::kBool) return element;
   return x.is_float() ? ToFloat(element) : ToInteger(element);
 }

@@ -20,8 +20,7 @@ ir::Scales ScalesOf(Value scale, MaybeValue zero_point, int64_t axis = 0, int64_
 }
 
 ir::Scales OneScale(Value scale, Value zero_point) {
-  const Value none = scale.builder().Indices(Shape());
-  return ScalesOf(Reshape(scale, none), Reshape(zero_point, none));
+  return ScalesOf(AsScalar(scale), AsScalar(zero_point));
 }
 
 Value QuantizeWithin(Call& call, Value x, const ir::Scales& scales, int64_t least, int64_t most) {
@@ -104,7 +103,7 @@ std::vector<Value> SpanRange(Value x, const Shape& axes, bool keep_dims, int64_t
 
 std::vector<Value> ChooseForTensor(Value x, int64_t least, int64_t most, double least_scale,
                                    Unused /*dtype*/) {
-  return SpanRange(Flatten(x), {0}, true, least, most, least_scale);
+  return SpanRange(Flat(x), {0}, true, least, most, least_scale);
 }
 
 std::vector<Value> ChooseForTokens(Value x, Unused /*dtype*/) {
@@ -129,7 +128,7 @@ Value Embed(Value table, Value scales, MaybeValue zero_points, Unused /*least*/,
             Value indices) {
   const int64_t width = table.FixedSize(1) * (8 / kBits);
   const int64_t groups = scales.rank() > 1 ? std::max<int64_t>(scales.FixedSize(1), 1) : 1;
-  const Value list = Flatten(indices);
+  const Value list = Flat(indices);
   const auto grouped = [&](Value rows, int64_t size) {
     return ir::Reshape(Real(rows), {Dim(list, 0), groups, size});
   };

@@ -58,7 +58,7 @@ Value AnyAtAll(Value x) { return AnyOver(x, {}, false); }
 template <Op kOp>
 Value PositionOfExtreme(Value x, std::optional<int64_t> axis, bool keep_dims) {
   if (axis && x.rank() > 0) return ArgExtreme(kOp, x, *axis, keep_dims);
-  const Value position = ArgExtreme(kOp, Flatten(x), 0, false);
+  const Value position = ArgExtreme(kOp, Flat(x), 0, false);
   return keep_dims ? Unsqueeze(position, ir::AllAxes(x.rank())) : position;
 }
 

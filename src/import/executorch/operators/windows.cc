@@ -99,7 +99,7 @@ Value AddWindows(Call& call, Value x, const std::vector<Value>& sizes, const Sha
   const Value rows = TapPositions(height, taps[0], dilations[0], strides[0]);
   const Value columns = TapPositions(width, taps[1], dilations[1], strides[1]);
   const Value pixels =
-      Unsqueeze(Flatten(Unsqueeze(rows, {1, 3}) * width + Unsqueeze(columns, {0, 2})), {1});
+      Unsqueeze(Flat(Unsqueeze(rows, {1, 3}) * width + Unsqueeze(columns, {0, 2})), {1});
   const Value planes = Transpose(ir::Reshape(x, {-1, Dim(pixels, 0)}), {1, 0});
   const Value zeros = Fill(List(call.builder(), {height * width, Dim(planes, 1)}), 0, x.type());
   const Value sums = Transpose(ScatterNd(zeros, pixels, planes, Combiner::kAdd), {1, 0});

@@ -1,11 +1,11 @@
 #include "import/executorch/xnnpack/container.h"
 
-#include <algorithm>
 #include <optional>
 #include <string_view>
 
 #include "base/errors.h"
 #include "base/little_endian.h"
+#include "import/flat_buffer.h"
 
 namespace baton::executorch::xnnpack {
 namespace {
@@ -27,14 +27,6 @@ std::optional<SharedBytes> Part(const SharedBytes& bytes, uint64_t offset, uint6
   const auto limit = static_cast<uint64_t>(bytes.size());
   if (offset > limit || size > limit - offset) return {};
   return bytes.Slice(static_cast<int64_t>(offset), static_cast<int64_t>(size));
-}
-
-bool IsWellFormed(const SharedBytes& graph) {
-  const auto size = std::min<size_t>(graph.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  flatbuffers::Verifier::Options options;
-  options.max_tables = size / sizeof(flatbuffers::uoffset_t);
-  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(graph.data()), size, options);
-  return wire::VerifyGraphBuffer(verifier);
 }
 
 }  // namespace
@@ -63,7 +55,7 @@ Result<Container> Container::Open(const SharedBytes& payload) {
 
   Container container;
   BATON_ASSIGN_OR_RETURN(container.graph_, graph->Aligned(sizeof(uint64_t)));
-  if (!IsWellFormed(container.graph_)) return damaged();
+  if (!HoldsFlatBuffer<wire::Graph>(container.graph_)) return damaged();
   container.weights_ = *weights;
   return container;
 }
@@ -84,14 +76,6 @@ Result<SharedBytes> Container::Extent(uint32_t index, const NamedData& data) con
   if (const auto part = Part(weights_, extent.offset(), extent.size())) return *part;
   return InvalidArgument("constant ", index, " has ", extent.size(), " bytes at offset ",
                          extent.offset(), ", but the payload's weights end at ", weights_.size());
-}
-
-Shape ListOf(const flatbuffers::Vector<uint32_t>& numbers) {
-  Shape list;
-  for (uint32_t i = 0; i < std::min<uint32_t>(numbers.size(), kMaxRank + 1); ++i) {
-    list.push_back(numbers[i]);
-  }
-  return list;
 }
 
 }  // namespace baton::executorch::xnnpack

@@ -5,7 +5,6 @@
 
 #include "base/bytes.h"
 #include "baton/status.h"
-#include "graph/shape.h"
 #include "import/executorch/xnnpack/payload.h"
 #include "schema/xnnpack_generated.h"
 
@@ -26,8 +25,5 @@ class Container {
   SharedBytes graph_;
   SharedBytes weights_;
 };
-
-// One that is too long fails Shape::Check.
-Shape ListOf(const flatbuffers::Vector<uint32_t>& numbers);
 
 }  // namespace baton::executorch::xnnpack

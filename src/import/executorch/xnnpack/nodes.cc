@@ -13,6 +13,7 @@
 #include "import/executorch/xnnpack/container.h"
 #include "import/executorch/xnnpack/layers.h"
 #include "import/executorch/xnnpack/payload.h"
+#include "import/flat_buffer.h"
 #include "import/idioms/functions.h"
 #include "import/idioms/indexing.h"
 #include "import/idioms/normalization.h"
@@ -76,7 +77,7 @@ Shape PerAxis(const Call& call, const flatbuffers::Vector<uint32_t>& numbers, in
     call.b.Fail(Unimplemented("it has ", numbers.size(), " axes, and Baton takes ", kMaxRank));
   }
   Shape list;
-  for (int64_t number : ListOf(numbers)) list.push_back(number == 0 ? zero : number);
+  for (int64_t number : ToShape(&numbers)) list.push_back(number == 0 ? zero : number);
   return list;
 }
 

@@ -141,6 +141,7 @@ bool LacksWeights(const SharedBytes& bytes, const NamedData& data) {
 Result<Payload> ReadPayload(const SharedBytes& bytes, const NamedData& data,
                             const std::function<Status(int64_t)>& spend) {
   BATON_ASSIGN_OR_RETURN(const Container container, Container::Open(bytes));
+  BATON_RETURN_IF_ERROR(spend(container.graph_bytes().size()));
   BATON_RETURN_IF_ERROR(CheckOperations(container.graph()));
   if (container.graph().argument_count() > INT32_MAX) {
     return InvalidArgument("XNNPACK's graph has more arguments than any call");

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/little_endian.h"
 #include "graph/types.h"
+#include "import/flat_buffer.h"
 
 namespace baton::executorch::xnnpack {
 namespace {
@@ -134,7 +135,7 @@ Result<Tensor> ReadTensor(const wire::Value& value, const Container& container,
     BATON_ASSIGN_OR_RETURN(tensor.info.quantization, ReadTable(*quantized, container, data));
   }
   if (source.extent() != 0) {
-    tensor.info.shape = ListOf(*source.dims());
+    tensor.info.shape = ToShape(source.dims());
     BATON_ASSIGN_OR_RETURN(const SharedBytes bytes, container.Extent(source.extent(), data));
     BATON_ASSIGN_OR_RETURN(tensor.info.constant, FitElements(bytes, row->type, tensor.info.shape));
   }

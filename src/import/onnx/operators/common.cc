@@ -2,10 +2,6 @@
 
 namespace baton::onnx {
 
-Value Flat(Value x) {
-  return x.outline() && x.rank() == 1 ? x : Reshape(x, x.builder().Indices({-1}));
-}
-
 Value Product(Value sizes) { return Reduce(Op::kReduceProd, sizes, Shape{0}, true); }
 
 Value AsMatrix(Value x, int64_t axis) {

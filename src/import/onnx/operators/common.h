@@ -12,9 +12,7 @@ namespace baton::onnx {
 inline Value Scalar(ir::Builder& b, const ir::Term& number, DataType type = DataType::kInt64) {
   return number.Lift(b, type);
 }
-// From any tensor with one element.
-inline Value AsScalar(Value x) { return Reshape(x, x.builder().Indices(Shape())); }
-Value Flat(Value x);
+
 inline Value AsFloat(Value x) { return Cast(x, DataType::kFloat32); }
 inline Value AsInt64(Value x) { return Cast(x, DataType::kInt64); }
 

@@ -91,7 +91,7 @@ Value Loop(Call& n) {
 
 // Entry `index` of a list of Scan's, which may be left out for zeros.
 int64_t Setting(Call& n, std::string_view name, size_t index) {
-  const std::vector<int64_t> list = n.Ints(name);
+  const std::vector<int64_t>& list = n.Ints(name);
   if (index < list.size()) return list[index];
   if (!list.empty()) n.Invalid("its ", name, " are too few");
   return 0;

@@ -16,10 +16,10 @@ Value Gather(Call& n) {
   const Value indices = n.input(1);
   const int64_t axis = n.Int("axis", 0);
   // One size of a shape may be known though the others are not.
-  if (const std::optional<double> index = indices.Scalar();
-      index && x.made_by(Op::kShape) && x.operand(0).outline() && x.Axis(axis) == 0 &&
-      kIndexTypes.contains(indices.type())) {
-    return Reshape(Dim(x.operand(0), indices.Integers()->front()), ShapeOf(indices));
+  if (x.made_by(Op::kShape) && x.operand(0).outline() && x.Axis(axis) == 0 &&
+      kIndexTypes.contains(indices.type()) && indices.Scalar()) {
+    const Value size = Dim(x.operand(0), indices.Integers()->front());
+    return Reshape(size, ShapeOf(indices));
   }
   return Take(x, indices, axis);
 }

@@ -166,7 +166,10 @@ class Ancestry {
   }
 
   Value Operand(const NodeProto* node, size_t input) {
-    return scope_.Find(Input(node, input)).tensor;
+    const Held held = scope_.Find(Input(node, input));
+    if (!held.is_sequence()) return held.tensor;
+    // An inner graph has given the name to something else since.
+    return scope_.builder().Fail(InvalidArgument(Quoted(Input(node, input)), " has two values"));
   }
 
   // Makes the next nodes stand for these of the file, where they are not null, and for that of `n`.

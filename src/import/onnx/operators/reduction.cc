@@ -107,9 +107,7 @@ Value AlongOneAxis(Call& n, Value x, int64_t opset, Function function) {
     stands_alone = x.size(later) == 1;
   }
   if (stands_alone) return function(x, axis);
-  const Value result = Reshape(function(AsMatrix(x, axis), -1), ShapeOf(x));
-  n.builder().Assume(result, x.outline());
-  return result;
+  return ReshapeLike(function(AsMatrix(x, axis), -1), x);
 }
 
 template <Op kOp>

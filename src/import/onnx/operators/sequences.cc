@@ -15,7 +15,10 @@ namespace {
 // Each entry is a tensor of the graph, however few bytes of the file ask for it.
 constexpr int64_t kLongestSequence = 4096;
 
+Value RefuseLength(Call& n) { return n.Lacks("sequences of over ", kLongestSequence, " tensors"); }
+
 Value GiveSequence(Call& n, std::vector<Value> tensors) {
+  if (std::ssize(tensors) > kLongestSequence) return RefuseLength(n);
   n.Set(0, {.sequence = std::move(tensors)});
   return {};
 }
@@ -54,8 +57,7 @@ Value SequenceInsert(Call& n) {
     return {};
   }
   std::vector<Value> list = n.sequence(0);
-  if (std::ssize(list) >= kLongestSequence)
-    return n.Lacks("sequences of over ", kLongestSequence, " tensors");
+
   if (const std::optional<int64_t> position =
           ReadPosition(n, 2, std::ssize(list), std::ssize(list) + 1)) {
     list.insert(list.begin() + *position, n.input(1));
@@ -111,7 +113,7 @@ Value SplitToSequence(Call& n) {
     sizes = n.builder().Indices(pieces);
   }
   const int64_t count = sizes.FixedSize(0);
-  if (count > kLongestSequence) return n.Lacks("sequences of over ", kLongestSequence, " tensors");
+  if (count > kLongestSequence) return RefuseLength(n);
   std::vector<Value> list = count > 0 ? Split(x, axis, sizes, count) : std::vector<Value>();
   for (Value& piece : list) piece = squeezes ? Squeeze(piece, {axis}) : piece;
   return GiveSequence(n, std::move(list));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "builder/lists.h"
 #include "graph/ops/movement.h"
 #include "graph/ops/rearranging.h"
 #include "import/idioms/indexing.h"
@@ -24,16 +25,11 @@ Value ShapeOfInput(Call& n) {
   return Dims(x, n.WideInt("start", 0), n.WideInt("end", kMaxRank));
 }
 
-// The entries of a list of sizes that are constant though others are not.
+// What is known of the result, from a list in which 0 stands for another size.
 ir::Outline PartlyKnown(Value sizes) {
-  if (!sizes.made_by(Op::kConcatenation)) return {};
-  Shape known;
-  for (int i = 0; sizes.operand(i); ++i) {
-    const Value part = sizes.operand(i);
-    if (part.size(0) == ir::kOpen || known.rank() + part.size(0) > kMaxRank) return {};
-    for (int64_t size : part.Integers().value_or(std::vector<int64_t>(part.size(0)))) {
-      known.push_back(size > 0 && size <= kMaxDimension ? size : ir::kOpen);
-    }
+  ir::Outline known = OutlineFrom(sizes);
+  for (int axis = 0; known && axis < known->rank(); ++axis) {
+    if ((*known)[axis] == 0) (*known)[axis] = ir::kOpen;
   }
   return known;
 }
@@ -58,7 +54,7 @@ Value Reshape(Call& n) {
     n.builder().Assume(sizes, given.outline());
   }
   const Value result = ir::Reshape(x, sizes);
-  n.builder().Assume(result, PartlyKnown(constant ? sizes : given));
+  n.builder().Assume(result, PartlyKnown(given));
   return result;
 }
 
@@ -165,7 +161,7 @@ Value Slice(Call& n) {
   }
   // Part of a shape may be known though the rest is not.
   if (x.made_by(Op::kShape) && constant->rank() == 1 && x.Axis((*constant)[0]) == 0 &&
-      starts.is_constant() && ends.is_constant() && steps.Scalar() == 1 && n.ok()) {
+      starts.Scalar() && ends.Scalar() && steps.Scalar() == 1) {
     return AsInt64(Dims(x.operand(0), starts.Integers()->front(), ends.Integers()->front()));
   }
   std::vector<ir::Cut> cuts;
