@@ -29,6 +29,7 @@ baton_layer(cpu FOR_SPEED
     spectrogram.cc
     staging.cc
     stored_weights.cc
+    table_bytes.cc
     transpose.cc
     transposed_convolution.cc
     unary.cc

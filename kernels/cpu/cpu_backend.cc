@@ -12,12 +12,27 @@
 #include "kernels/cpu/image_steps.h"
 #include "kernels/cpu/lowering.h"
 #include "kernels/cpu/stored_weights.h"
+#include "kernels/cpu/table_bytes.h"
 
 namespace baton {
 namespace cpu {
 namespace {
 
+Result<MemoryCharge> ChargeTables(const std::vector<Chain>& chains, const Context& context) {
+  int64_t bytes = 0;
+  for (const Chain& chain : chains) {
+    if (chain.lowering == nullptr) continue;
+    for (const Node* node : chain.nodes) {
+      bytes += std::min(EstimateTableBytes(context.operands(*node)), kMaxTableBytes);
+    }
+  }
+  Result<MemoryCharge> charge = MemoryCharge::Of(bytes);
+  if (!charge.ok()) return Within("the kernels' tables", charge.status());
+  return charge;
+}
+
 Result<Steps> LowerChains(const std::vector<Chain>& chains, const Context& context) {
+  BATON_ASSIGN_OR_RETURN(MemoryCharge charge, ChargeTables(chains, context));
   Steps steps;
   std::vector<ImageStage> stages;  // The latest chains, while they are all of images.
   for (const Chain& chain : chains) {
@@ -39,6 +54,8 @@ Result<Steps> LowerChains(const std::vector<Chain>& chains, const Context& conte
     steps.push_back(*std::move(step));
   }
   AppendImageSteps(stages, context, steps);
+  // They all end together.
+  if (!steps.empty()) steps.front()->HoldCharge(std::move(charge));
   return steps;
 }
 

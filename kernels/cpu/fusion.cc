@@ -154,7 +154,8 @@ void WriteJoinsInPlace(std::span<Chain> chains, const PrepareContext& context) {
     if (chain.head->op != Op::kConcatenation) continue;
     const TensorView& whole = context.tensors[chain.output];
     const int64_t axis = chain.head->attributes<AxisAttributes>().axis;
-    if (*ResolveAxis(axis, whole.rank()) != whole.rank() - 1) continue;
+    // The parts of a vector may be scalars, which have no channels.
+    if (whole.rank() == 1 || *ResolveAxis(axis, whole.rank()) != whole.rank() - 1) continue;
     int64_t channel = 0;
     for (TensorId id : chain.head->inputs) {
       const TensorView& part = context.tensors[id];

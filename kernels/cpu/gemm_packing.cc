@@ -193,6 +193,7 @@ void SumColumns(const MatrixView matrix, int32_t* __restrict sums) {
 }  // namespace
 
 bool HasExactSums(const Operands& node, int64_t depth) {
+  if (node.input(0).type() == DataType::kInt16) return depth * 128 <= INT32_MAX;
   if (!kByteTypes.contains(node.input(0).type())) return true;
   const std::vector<int32_t>& zeros = node.input(1).quantization().zero_points;
   if (std::ranges::adjacent_find(zeros, std::not_equal_to()) != zeros.end()) return false;

@@ -28,8 +28,8 @@ inline int32_t FoldedBias(int32_t bias, int64_t input_zero, int64_t weight_sum, 
   return static_cast<int32_t>(bias - input_zero * (weight_sum - depth * weight_zero));
 }
 
-// Whether the kernels can compute a node that sums `depth` products. Only bytes have conditions:
-// their weights have one zero point, and int32 holds every partial sum.
+// Whether the kernels can compute a node that sums `depth` products. For bytes, the weights have
+// one zero point, and int32 holds every partial sum. For shorts, it holds the sum of the weights.
 bool HasExactSums(const Operands& node, int64_t depth);
 
 // A filter in the panels that GemmArgs describes, one group after another.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/op_definition.h"
+#include "kernels/cpu/table_bytes.h"
 
 namespace baton::cpu {
 
@@ -60,7 +61,8 @@ std::span<const Lowering* const> AllLowerings() {
 }
 
 const Lowering* FindLowering(const Operands& node) {
-  if (!node.has_input(0) || node.input(0).elements() == 0 || node.output().elements() == 0) {
+  if (!node.has_input(0) || node.input(0).elements() == 0 || node.output().elements() == 0 ||
+      EstimateTableBytes(node) > kMaxTableBytes) {
     return nullptr;
   }
   const int typed = FindDefinition(node.op())->typed_operand;

@@ -41,14 +41,17 @@ bool FloatSumsAreExact(const TensorView& weights) {
   return true;
 }
 
+// A step often has one row, and then only the kernel's width hides the latency of its sums.
+const micro::GemmKernel& WidestKernel(const micro::GemmFamily& family) {
+  return *std::ranges::max_element(family.kernels, {}, &micro::GemmKernel::vectors);
+}
+
 // The cell needs the sums themselves, which only the float GEMM gives. So integer weights are
 // packed as floats too.
 Result<PackedMatrix> PackAsFloats(const TensorView& weights, const Context& context) {
   const micro::GemmFamily& family = context.kernels.float_gemm;
   const int64_t depth = weights.shape[1];
-  // A step often has one row, and then only the kernel's width hides the latency of its sums.
-  const micro::GemmKernel& kernel =
-      *std::ranges::max_element(family.kernels, {}, &micro::GemmKernel::vectors);
+  const micro::GemmKernel& kernel = WidestKernel(family);
   // Without their scales, the elements stand for themselves.
   const TensorInfo unscaled = {.type = IsFloat(weights) ? DataType::kFloat32 : DataType::kInt8};
   TensorView stored = weights;
@@ -128,12 +131,12 @@ struct Cell {
 class RecurrentStep final : public Step {
  public:
   RecurrentStep(const Chain& chain, const Context& context, Cell cell,
-                std::vector<PackedMatrix> matrices, int64_t channels)
+                std::vector<PackedMatrix> matrices)
       : Step(chain.Info("recurrent gemm")),
         cell_(cell),
         kernels_(context.kernels),
         matrices_(std::move(matrices)),
-        zeros_(RoundUp(channels, kernels_.float_gemm.lanes)) {
+        zeros_(WidestKernel(kernels_.float_gemm).vectors * kernels_.float_gemm.lanes) {
     info_.scratch_bytes = cell.scratch_bytes(context.operands(*chain.head));
   }
 
@@ -146,7 +149,7 @@ class RecurrentStep final : public Step {
   Cell cell_;
   const micro::KernelSet& kernels_;
   std::vector<PackedMatrix> matrices_;
-  std::vector<float> zeros_;  // The GEMM's bias.
+  std::vector<float> zeros_;  // The GEMM's bias, for one panel.
 };
 
 // A matrix that cannot be packed is multiplied as the reference does it.
@@ -154,16 +157,14 @@ Result<std::unique_ptr<Step>> LowerCell(const Chain& chain, const Context& conte
                                         const std::vector<const TensorView*>& operands, Cell cell) {
   const bool is_float = IsFloat(context.tensors[chain.input]);
   std::vector<PackedMatrix> matrices;
-  int64_t channels = 0;
   for (const TensorView* weights : operands) {
     if (weights == nullptr || weights->rank() != 2 || weights->elements() == 0 ||
         !weights->is_constant() || (!is_float && !FloatSumsAreExact(*weights))) {
       continue;
     }
     BATON_ASSIGN_OR_RETURN(matrices.emplace_back(), PackAsFloats(*weights, context));
-    channels = std::max(channels, weights->shape[0]);
   }
-  return std::make_unique<RecurrentStep>(chain, context, cell, std::move(matrices), channels);
+  return std::make_unique<RecurrentStep>(chain, context, cell, std::move(matrices));
 }
 
 Status RunCell(const Operands& node, const reference::RecurrentMath& math) {

@@ -22,6 +22,7 @@ class Resize final : public ImageKernel {
         encoding_(EncodingOf(node.output())) {
     const Shape& from = node.input(0).shape;
     const Shape& to = node.output().shape;
+    columns_.reserve(to[2]);
     for (int64_t x = 0; x < to[2]; ++x) {
       const auto [first, second, fraction] =
           reference::BilinearNeighbours(x, from[2], to[2], attributes_);

@@ -22,6 +22,7 @@ class SlidingWindow : public ImageKernel {
     prototype_.stride = window.x.stride;
     prototype_.dilation = window.x.dilation;
     prototype_.pad_before = window.x.pad_before;
+    taps_.reserve(window.x.output);
     for (int64_t x = 0; x < window.x.output; ++x) {
       const Range taps = window.x.TapsInside(x);
       taps_.push_back({static_cast<int32_t>(taps.begin), static_cast<int32_t>(taps.end)});

@@ -33,8 +33,4 @@ const Kernel* FindKernel(Op op);
 // buffers that are returned, one for each. After a failure they point nowhere.
 Result<std::vector<Buffer>> Evaluate(const Node& node, std::span<TensorView> tensors);
 
-// Calls `kernel` unless all the outputs are empty. The other axes of an empty tensor can be huge,
-// and a kernel would loop over them.
-Status Compute(Kernel kernel, const Operands& node);
-
 }  // namespace baton::reference

@@ -51,13 +51,7 @@ RowForm RowFormOf(const TensorView& input, const TensorView& weights, bool asymm
 
 float FitRow(RowForm form, std::span<float> row) {
   if (form == RowForm::kAsItIs) return 1;
-  float low = 0;
-  float high = 0;
-  for (float x : row) {
-    low = std::min(low, x);
-    high = std::max(high, x);
-  }
-  const auto encoding = RowEncoding::Spanning(low, high, form == RowForm::kAsymmetric);
+  const auto encoding = RowEncoding::Of(row.data(), std::ssize(row), form == RowForm::kAsymmetric);
   for (float& x : row) x = static_cast<float>(encoding.Encode(x) - encoding.zero_point);
   return encoding.scale;
 }

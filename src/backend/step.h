@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/thread_pool.h"
+#include "base/memory_budget.h"
 #include "baton/status.h"
 #include "graph/graph.h"
 #include "graph/operands.h"
@@ -52,8 +53,14 @@ class Step {
   // Allocates nothing, unless it fails.
   virtual Status Run(const RunContext& run) = 0;
 
+  // For memory that is not in a Buffer.
+  void HoldCharge(MemoryCharge charge) { charge_ = std::move(charge); }
+
  protected:
   StepInfo info_;
+
+ private:
+  MemoryCharge charge_;
 };
 
 using Steps = std::vector<std::unique_ptr<Step>>;

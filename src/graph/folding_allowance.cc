@@ -40,6 +40,8 @@ double FoldingWork(const Operands& node) {
       const auto channels = static_cast<double>(node.output().shape.back());
       return read + written * (size(node.input(1)) / channels + 1);
     }
+    case Op::kSparseToDense:  // Indices into a scalar have no elements, however many they are.
+      return read + written + static_cast<double>(node.input(0).shape.Extended(2)[0]);
     case Op::kReduceWindow:
     case Op::kStablehloReduceWindow: {
       // A window fits in the padded input, which may be far larger than the real one.
@@ -63,7 +65,6 @@ double FoldingWork(const Operands& node) {
     case Op::kScanGru:
     case Op::kScanLstm:
     case Op::kScanRnn:
-
     case Op::kTransposeConv:
       return (read + 1) * written;  // Any result may depend on all that is read.
     default:

@@ -1,7 +1,6 @@
 // The steps that use resource variables and hash tables. The first input of each is a handle.
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/errors.h"
 #include "graph/ops/checks.h"
@@ -9,6 +8,9 @@
 
 namespace baton {
 namespace {
+
+// A loop can make up handles without end, so even an empty resource counts against the limit.
+constexpr int64_t kLeastResourceBytes = 256;
 
 std::string_view BytesOfElement(const TensorView& tensor, int64_t index) {
   if (tensor.type() == DataType::kString) return tensor.as<std::string_view>()[index];
@@ -53,7 +55,7 @@ class ResourceStep final : public OwnStep {
  private:
   Status Assign(int32_t handle, const TensorView& value) {
     Variable& variable = resources_.variables[handle];
-    BATON_RETURN_IF_ERROR(variable.memory.Reserve(value.bytes()));
+    BATON_RETURN_IF_ERROR(variable.memory.Reserve(std::max(value.bytes(), kLeastResourceBytes)));
     variable.type = value.type();
     variable.shape = value.shape;
     std::copy_n(value.data, value.bytes(), variable.memory.data());
@@ -81,7 +83,7 @@ class ResourceStep final : public OwnStep {
     // A few bytes of a tensor can name a long string any number of times.
     constexpr int64_t kBytesPerEntry = 2 * sizeof(std::string) + 4 * sizeof(void*);
     constexpr int64_t kHopelessBytes = int64_t{1} << 60;
-    int64_t bytes = 0;
+    int64_t bytes = kLeastResourceBytes;
     for (int64_t i = 0; i < keys.elements() && bytes < kHopelessBytes; ++i) {
       bytes += kBytesPerEntry + std::ssize(BytesOfElement(keys, i)) +
                std::ssize(BytesOfElement(values, i));

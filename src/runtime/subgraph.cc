@@ -23,7 +23,11 @@ Status CancelledRun() { return {StatusCode::kCancelled, "the run was cancelled"}
 
 int64_t PreparationCost(const Graph& graph) {
   constexpr int64_t kOverhead = 16;
-  return kOverhead + std::ssize(graph.nodes) + std::ssize(graph.tensors);
+  // A list can name one tensor any number of times.
+  constexpr int64_t kReadsPerNode = 16;
+  int64_t reads = std::ssize(graph.outputs);
+  for (const Node& node : graph.nodes) reads += std::ssize(node.inputs);
+  return kOverhead + std::ssize(graph.nodes) + std::ssize(graph.tensors) + reads / kReadsPerNode;
 }
 
 // A graph is prepared again for each call that passes it other shapes, so a small file of nested

@@ -207,6 +207,19 @@ TEST_F(CompiledFileTest, ChecksAHeaderThatMatchesItsChecksum) {
   EXPECT_THAT(TryToLoad(), FailsWith(StatusCode::kInvalidArgument, "its header is malformed"));
 }
 
+TEST_F(CompiledFileTest, RefusesDataFilesThatShareTheirBytes) {
+  FrameWriter writer;
+  flatbuffers::FlatBufferBuilder& header = writer.header();
+  const SharedBytes data(*Buffer::Allocate(10'000));
+  const cache_wire::Extent extent = writer.AddBlob(Pieces(data));
+  const cache_wire::Digest digest = ToWire(Digest::Of(data.span()));
+  const std::vector sides(2, cache_wire::CreateSideFileDirect(header, "data", &extent, &digest));
+  const std::vector<flatbuffers::Offset<cache_wire::Listing>> none;
+  header.Finish(cache_wire::CreateContentsDirect(header, &extent, &digest, &none, &sides));
+  WriteForged(writer);
+  EXPECT_THAT(TryToLoad(), FailsWith(StatusCode::kInvalidArgument, "its data files overlap"));
+}
+
 // ChainFile(2), with a program of a delegate called "mock" for node 0, and the decision that node 1
 // fails to compile. The file must never be written again.
 TEST_F(CompiledFileTest, OneOfTheFirstReleaseStillOpens) {

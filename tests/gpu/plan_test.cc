@@ -8,6 +8,7 @@
 #include "delegates/gpu/common/launch.h"
 #include "delegates/gpu/common/lowering.h"
 #include "delegates/gpu/common/memory_planner.h"
+#include "graph/ops/image.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/status_matchers.h"
 
@@ -125,6 +126,19 @@ TEST(GpuLimits, ASizePastOneIsARefusalThatNamesIt) {
   EXPECT_EQ(RefusalOfTanh({65535 * 128, 1}, device), "");
   EXPECT_THAT(RefusalOfTanh({65535 * 128 + 1, 1}, device),
               HasSubstr("the device's limit is [65535,65535] work groups"));
+}
+
+TEST(GpuLimits, SizesThatWouldOverflowAreRefused) {
+  GraphBuilder b;
+  const TensorId product =
+      b.Add(kBatchMatmul, {b.Input({1 << 20, 1, 1, 1 << 20}), b.Input({1 << 20, 1 << 20, 1})});
+  const PoolAttributes pool = {
+      .window = {1, INT32_MAX}, .stride = {1, 1 << 30}, .border = {.before = {0, INT32_MAX - 1}}};
+  const TensorId pooled = b.Add(kAveragePool2D, {b.Input({1, 1, 8, 1})}, pool);
+  const std::vector<Verdict> verdicts = gpu::ValidateNodes(
+      WithFinalShapes(b.Build({product, pooled})), SmallDevice(), Precision::kFloat32);
+  EXPECT_THAT(verdicts[0].refusal, HasSubstr("elements; the GPU's limit is 1073741824"));
+  EXPECT_THAT(verdicts[1].refusal, HasSubstr("its padding is 2147483646"));
 }
 
 TEST(GpuLimits, WorkGroupsFitTheDeviceAndSuitTheGrid) {

@@ -12,6 +12,8 @@
 #include "delegates/htp/compiler/lowering.h"
 #include "delegates/htp/compiler/numbers.h"
 #include "delegates/htp/compiler/scheduling/allocation.h"
+#include "delegates/htp/compiler/scheduling/sequencing.h"
+#include "graph/ops/convolution.h"
 #include "graph/ops/image.h"
 #include "tests/htp/fixture.h"
 #include "tests/htp/shaped.h"
@@ -168,9 +170,52 @@ TEST(HtpCompiler, GivesUpOnTilesThatAreTooLargeForVtcm) {
   const Graph graph = Shaped(ChainOfFourLayers());
   TensorTable tensors = MakeTensorTable(graph);
   ASSERT_OK_AND_ASSIGN(const htp::Network network, htp::Lower(graph, tensors, {}));
-  const htp::Sequence sequence = htp::ProposeSequences(network, {}).front();
+  const htp::Sequence sequence = htp::ProposeSequences(network, {})->front();
   EXPECT_THAT(htp::Allocate(network, sequence, {kSmallVtcm}).status().message(),
               HasSubstr("do not fit in VTCM"));
+}
+
+// Why the compiler refuses a graph, none of whose tensors ever gets memory.
+std::string CompileError(const Graph& graph, const htp::Options& options = {}) {
+  const Logger quiet = [](LogLevel /*level*/, std::string_view /*message*/) {};
+  return std::string(htp::CompilePartition(Shaped(graph), options, quiet).status().message());
+}
+
+TEST(HtpCompiler, RefusesAPartitionWhoseAddressesWouldWrap) {
+  GraphBuilder b;
+  std::vector<TensorId> outputs;
+  for (int i = 0; i < 11; ++i) {
+    outputs.push_back(b.Add(Op::kTanh, {b.Input({200'001, 1000}, Int8(1))}));
+  }
+  EXPECT_THAT(CompileError(b.Build(outputs)), HasSubstr("bytes of DDR; htp's limit is"));
+}
+
+TEST(HtpCompiler, RefusesMoreTilesThanItCanSchedule) {
+  GraphBuilder b;
+  const TensorId y = b.Add(Op::kTranspose, {b.Input({4096, 4096}, Int8(1)), b.Indices({1, 0})});
+  EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("reads of them"));
+}
+
+TEST(HtpCompiler, RefusesAWindowThatTakesAnOperationForEachOfManyRows) {
+  GraphBuilder b;
+  const TensorId filter = b.Constant({1, 5000, 2, 1}, std::vector<int8_t>(10'000), {{1}, {0}});
+  const TensorId y = b.Add(Op::kConv2D, {b.Input({1, 1, 1, 1}, Int8(1)), filter},
+                           ConvAttributes{.padding = Padding::kSame, .dilation = {1, 60'000}});
+  EXPECT_THAT(CompileError(b.Build({y})), HasSubstr("more operations than htp's limit"));
+}
+
+TEST(HtpCompiler, RefusesToSearchAConstantOfFloats) {
+  GraphBuilder b;
+  const TensorId x = b.Constant({1000}, std::vector<float>(1000));
+  const TensorId y = b.Add(Op::kArgMax, {x, b.Indices({0})}, {}, {DataType::kInt32});
+  EXPECT_THAT(CompileError(b.Build({y})), HasSubstr("input 0 is float32"));
+}
+
+TEST(HtpNumbers, AnExtremeScaleLeavesBoundsWithinTheType) {
+  for (float scale : {1e-45F, 3e38F}) {
+    const TensorInfo info = {.type = DataType::kUint8, .quantization = {{scale}, {3}}};
+    EXPECT_TRUE(htp::Holds(htp::Element::kU8, htp::RoundingOf({&info}, {0, 6})));
+  }
 }
 
 // From a view's first byte to its last, and `beyond` more.

@@ -120,6 +120,8 @@ TEST(Movement, MovesStringsAndPadsThemWithEmptyOnes) {
 TEST(Concatenation, JoinsScalarsIntoAVector) {
   EXPECT_THAT(RunOp(kConcatenation, {Int32s({}, {4}), Int32s({}, {5})}),
               Gives(Int32s({2}, {4, 5})));
+  EXPECT_THAT(RunOp(kConcatenation, {Floats({}, {4}), Floats({}, {5})}),
+              Gives(Floats({2}, {4, 5})));
 }
 
 TEST(Pack, AddsTheAxisThatUnpackRemoves) {

@@ -8,8 +8,10 @@
 #include "base/memory_budget.h"
 #include "graph/node_limit.h"
 #include "graph/ops/convolution.h"
+#include "graph/ops/image.h"
 #include "graph/ops/interpreted.h"
 #include "graph/ops/matmul.h"
+#include "graph/ops/reduce_window.h"
 #include "runtime/model_impl.h"
 #include "tests/runtime/module_fixture.h"
 #include "tests/support/allocations.h"
@@ -86,6 +88,19 @@ TEST_F(MemoryLimit, CoversPackedWeights) {
               IsOverTheLimit());
 }
 
+TEST_F(MemoryLimit, CoversTheKernelsTablesThoughTheArenaIsSmall) {
+  GraphBuilder b;
+  TensorId x = b.Input({1, 1, 1000, 1});
+  for (int i = 0; i < 20; ++i) x = b.Add(kMaxPool2D, {x}, PoolAttributes{Padding::kSame, {1, 3}});
+  EXPECT_THAT(Create({b.Build({x})}), FailsWith(kResourceExhausted, "the kernels' tables"));
+}
+
+TEST_F(MemoryLimit, RefusesTheWidestImageWithoutListingItsColumns) {
+  GraphBuilder b;
+  const TensorId y = b.Add(kResizeBilinear, {b.Input({1, 1, 1, 1}), b.Indices({1, INT32_MAX})});
+  EXPECT_THAT(Create({b.Build({y})}), FailsWith(kResourceExhausted, "the arena"));
+}
+
 TEST_F(MemoryLimit, CoversDynamicTensorsAndLetsThemUseItAll) {
   GraphBuilder b;
   const TensorId size = b.Input({1}, {DataType::kInt32});
@@ -120,6 +135,19 @@ TEST_F(MemoryLimit, CoversVariables) {
   b.AddWithOutputs(kAssignVariable, {handle, b.Input({kTooManyFloats * 2 / 3})}, {}, {});
   ASSERT_THAT(Create({b.Build({})}), IsOk());
   EXPECT_THAT(interpreter->Invoke(), IsOverTheLimit());
+}
+
+TEST_F(MemoryLimit, CoversEmptyVariables) {
+  GraphBuilder b;
+  const TensorId handle = b.Input({}, {DataType::kInt32});
+  b.AddWithOutputs(kAssignVariable, {handle, b.Input({0})}, {}, {});
+  ASSERT_THAT(Create({b.Build({})}), IsOk());
+  Status status;
+  for (int32_t id = 0; id < 1000 && status.ok(); ++id) {
+    SetInput<int32_t>(*interpreter, 0, {id});
+    status = interpreter->Invoke();
+  }
+  EXPECT_THAT(status, IsOverTheLimit());
 }
 
 TEST_F(MemoryLimit, CoversTheStringsThatAHashTableCopies) {
@@ -171,6 +199,20 @@ TEST_F(WorkAtLoad, LeavesAVastProductOfConstantsForTheRun) {
   EXPECT_EQ(Model::Impl::Of(*model).module.graphs[0].nodes.size(), 1);
   EXPECT_EQ(interpreter->output(0).data<const float>()[0], 0);
   EXPECT_EQ(interpreter->output(1).data<const float>()[0], 64);
+}
+
+TEST_F(WorkAtLoad, LeavesVastWorkOnTinyTensorsForTheRun) {
+  GraphBuilder b;
+  const TensorId one = b.Constant<float>({1}, {1});
+  const TensorId windows =
+      b.Add(kStablehloReduceWindow, {one, one},
+            ReduceWindowAttributes{.window = {1 << 20}, .pad_after = {(1 << 20) + 1000}});
+  const TensorId scalar =
+      b.Add(kSparseToDense,
+            {b.Constant<int32_t>({1 << 29, 0}, {}), b.Indices({}), b.Constant<float>({}, {1}), one},
+            {}, {});
+  Load({b.Build({windows, scalar})});
+  EXPECT_EQ(Model::Impl::Of(*model).module.graphs[0].nodes.size(), 2);
 }
 
 TEST_F(WorkAtLoad, RefusesCallsThatMultiplyAtEachLevel) {

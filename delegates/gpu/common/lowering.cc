@@ -14,6 +14,19 @@ namespace {
 // Shaders count elements in 32 bits.
 constexpr int64_t kMaxBufferBytes = int64_t{1} << 32;
 
+// Lowerings multiply one operand's sizes by another's, long before their buffers are checked.
+Status CheckSizes(const Operands& node) {
+  constexpr int64_t kMostElements = kMaxBufferBytes / sizeof(float);
+  int64_t most = 0;
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i)) most = std::max(most, node.input(i).elements());
+  }
+  for (int i = 0; i < node.output_count(); ++i) most = std::max(most, node.output(i).elements());
+  if (most <= kMostElements) return {};
+  return ResourceExhausted("an operand has ", most, " elements; the GPU's limit is ",
+                           kMostElements);
+}
+
 Status LowerNode(Builder& builder) {
   const Operands& node = builder.node();
   const Lowering* lowering = FindLowering(node.op());
@@ -25,6 +38,7 @@ Status LowerNode(Builder& builder) {
     return Unimplemented(by_output ? "output 0" : Text("input ", typed), " is ", type,
                          "; the GPU runs ", Name(node.op()), " on ", lowering->types);
   }
+  BATON_RETURN_IF_ERROR(CheckSizes(node));
   for (int i = 0; i < node.output_count(); ++i) {
     if (node.output(i).elements() > 0) return lowering->lower(builder);
   }

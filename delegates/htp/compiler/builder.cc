@@ -21,6 +21,7 @@ Status CheckSpanCount(int64_t positions) {
 
 void Builder::Begin(int node) {
   node_ = node;
+  first_operation_ = network_.operations.size();
   network_.layers.push_back(graph_.nodes[node].origins);
 }
 

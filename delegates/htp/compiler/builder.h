@@ -67,6 +67,10 @@ class Builder {
   void DequantizeOnHost();
 
   const Network& network() const { return network_; }
+  // Those that were added since Begin.
+  std::span<const Operation> node_operations() const {
+    return std::span(network_.operations).subspan(first_operation_);
+  }
   // After the last node of a whole partition.
   Result<Network> Finish() &&;
 
@@ -84,6 +88,7 @@ class Builder {
   const Graph& graph_;
   std::span<TensorView> tensors_;
   int node_ = kNoNode;
+  size_t first_operation_ = 0;
   Network network_;
   std::map<TensorId, int> arrays_;
   std::vector<Crossing> inputs_;

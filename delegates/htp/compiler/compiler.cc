@@ -51,7 +51,10 @@ Result<Schedule> AllocateBest(const Network& network, const std::vector<Sequence
     BATON_ASSIGN_OR_RETURN(Schedule schedule, Allocate(network, sequence, options));
     if (!best || cost(schedule) < cost(*best)) best = std::move(schedule);
   }
-  return *std::move(best);
+  // From here on, addresses must not have wrapped.
+  if (best->ddr_bytes <= kMostBytes) return *std::move(best);
+  return ResourceExhausted("it needs ", best->ddr_bytes, " bytes of DDR; htp's limit is ",
+                           kMostBytes);
 }
 
 }  // namespace
@@ -68,7 +71,7 @@ Result<SharedBytes> CompilePartition(const Graph& partition, const Options& opti
   if (options.level >= Level::kResident) FoldCopies(network);
 
   stages.Start("Graph Sequencing for Target");
-  const std::vector<Sequence> sequences = ProposeSequences(network, options);
+  BATON_ASSIGN_OR_RETURN(const std::vector<Sequence> sequences, ProposeSequences(network, options));
 
   stages.Start("VTCM Allocation");
   BATON_ASSIGN_OR_RETURN(const Schedule schedule, AllocateBest(network, sequences, options));

@@ -46,9 +46,9 @@ Result<Buffer> Encode(const Network& network, const Schedule& schedule,
   header.ports = reserve(schedule.ports.size() * sizeof(Port));
   header.credits = reserve(credits.size() * sizeof(Credit));
   header.bytes = size;
-  if (std::max(size, schedule.ddr_bytes) > kMostBytes) {
-    return ResourceExhausted("it needs a context binary of ", size, " bytes and ",
-                             schedule.ddr_bytes, " of DDR; htp's limit for each is ", kMostBytes);
+  if (size > kMostBytes) {
+    return ResourceExhausted("it needs a context binary of ", size, " bytes; htp's limit is ",
+                             kMostBytes);
   }
 
   BATON_ASSIGN_OR_RETURN(Buffer binary, Buffer::Allocate(size));

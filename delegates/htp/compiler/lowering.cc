@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/errors.h"
+#include "base/memory_budget.h"
 #include "graph/op_definition.h"
 
 namespace baton::htp {
@@ -21,10 +23,17 @@ std::string_view RemedyFor(const TensorView& tensor) {
              : "leave the node to the CPU";
 }
 
+Status TooLarge() {
+  return ResourceExhausted("an operand has more than ", kMostArrayBytes,
+                           " bytes, which is htp's limit (use a smaller input or batch)");
+}
+
 Status CheckOperand(const TensorView& tensor, std::string_view role, int i, TypeSet others) {
   if (tensor.elements() == 0) {
     return Unimplemented(role, i, " is empty; htp needs at least one element in each tensor");
   }
+  // Builders multiply one operand's sizes by another's, before CheckRoom sees their arrays.
+  if (tensor.elements() > kMostArrayBytes) return TooLarge();
   if (tensor.is_constant() || others.contains(tensor.type())) return {};
   if (!kQuantizedTypes.contains(tensor.type())) {
     return Unimplemented(role, i, " is ", tensor.type(), "; htp takes int8, uint8 or int16 (",
@@ -42,8 +51,7 @@ Status CheckRoom(const Network& network, const Operation& operation, const Optio
     return value.present() && network.arrays[value.array].bytes() > kMostArrayBytes;
   };
   if (is_huge(operation.result) || std::ranges::any_of(operation.reads, is_huge, &Read::value)) {
-    return ResourceExhausted("an operand has more than ", kMostArrayBytes,
-                             " bytes, which is htp's limit (use a smaller input or batch)");
+    return TooLarge();
   }
   if (const int64_t least = network.LeastBytes(operation); least > options.vtcm_bytes) {
     return ResourceExhausted(
@@ -72,13 +80,28 @@ Status LowerNode(Builder& builder, int index, const Options& options) {
   for (int i = 0; i < node.output_count(); ++i) {
     BATON_RETURN_IF_ERROR(CheckOperand(node.output(i), "output ", i, lowering->other_outputs));
   }
-  const Network& network = builder.network();
-  const size_t first = network.operations.size();
   BATON_RETURN_IF_ERROR(lowering->lower(builder));
-  for (const Operation& operation : std::span(network.operations).subspan(first)) {
-    BATON_RETURN_IF_ERROR(CheckRoom(network, operation, options));
+  for (const Operation& operation : builder.node_operations()) {
+    BATON_RETURN_IF_ERROR(CheckRoom(builder.network(), operation, options));
   }
   return {};
+}
+
+// An estimate of what they hold in plain containers: spans, and the terms of each channel.
+int64_t TableBytes(std::span<const Operation> operations) {
+  constexpr int64_t kBytesPerEntry = 24;
+  int64_t entries = 0;
+  for (const Operation& operation : operations) {
+    if (operation.granule > 1 || operation.opcode == Opcode::kAffine) {
+      entries += operation.part.size[kChannels];
+    }
+    for (const Read& read : operation.reads) {
+      for (const Access& access : read.axes) {
+        if (access.spans != nullptr) entries += std::ssize(*access.spans);
+      }
+    }
+  }
+  return entries * kBytesPerEntry + static_cast<int64_t>(operations.size_bytes());
 }
 
 }  // namespace
@@ -108,8 +131,11 @@ Status CheckNode(const Graph& rewritten, std::span<TensorView> tensors, int node
 Result<Network> Lower(const Graph& rewritten, std::span<TensorView> tensors,
                       const Options& options) {
   Builder builder(rewritten, tensors);
+  std::vector<MemoryCharge> charges;  // Later stages add nothing to these tables.
   for (int node = 0; node < std::ssize(rewritten.nodes); ++node) {
     BATON_RETURN_IF_ERROR(LowerNode(builder, node, options));
+    BATON_ASSIGN_OR_RETURN(charges.emplace_back(),
+                           MemoryCharge::Of(TableBytes(builder.node_operations())));
   }
   return std::move(builder).Finish();
 }

@@ -58,13 +58,12 @@ constexpr OpDefinition kReductionOps[] = {
 }  // namespace
 
 Result<std::bitset<kMaxRank>> ReducedAxes(const Operands& node) {
-  BATON_RETURN_IF_ERROR(CheckType(node, 1, kIndexTypes));
-  const TensorView& axes = node.input(1);
+  BATON_ASSIGN_OR_RETURN(const Shape axes, ReadIndices(node, 1));
   std::bitset<kMaxRank> reduced;
   // TFLite lets any axis name the one element of a scalar.
   if (node.input(0).rank() == 0) return reduced;
-  for (int64_t i = 0; i < axes.elements(); ++i) {
-    BATON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(axes.index(i), node.input(0).rank()));
+  for (int64_t entry : axes) {
+    BATON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(entry, node.input(0).rank()));
     reduced[axis] = true;
   }
   return reduced;

@@ -28,9 +28,14 @@ Result<CompiledFile> ReadContents(const SharedBytes& bytes) {
         entry.ok() ? *entry : SharedBytes()};
   }
   if (header->side_files() == nullptr) return file;
+  int64_t bytes_read = 0;
   for (const cache_wire::SideFile* side : *header->side_files()) {
-    BATON_ASSIGN_OR_RETURN(file.side_files[side->path()->str()],
+    BATON_ASSIGN_OR_RETURN(const SharedBytes data,
                            frame.Blob("a data file of its model", *side->bytes(), *side->digest()));
+    // Many tables could point to the same bytes, which would be read again for each.
+    bytes_read += data.size() + side->path()->size();
+    if (bytes_read > bytes.size()) return InvalidArgument("is damaged: its data files overlap");
+    file.side_files[side->path()->str()] = data;
   }
   return file;
 }

@@ -70,6 +70,12 @@ Status LowerPool(Builder& b) {
   BATON_ASSIGN_OR_RETURN(const PaddedImage source, b.PaddedInput(0));
   const Value& x = source.image;
   const Window window = PoolWindow(b.node());
+  // The shader counts positions in 32 bits. Only a border can be wider.
+  constexpr int64_t kWidestPadding = 1 << 30;
+  if (const int64_t padding = std::max(window.y.pad_before, window.x.pad_before);
+      padding > kWidestPadding) {
+    return Unimplemented("its padding is ", padding, "; the GPU takes up to ", kWidestPadding);
+  }
   const bool is_global = CoversAll(window.y, x.shape[1]) && CoversAll(window.x, x.shape[2]);
   return b.SetOutput(
       is_global ? PoolWholeImage(b, x, kPooling) : PoolWindows(b, source, window, kPooling),

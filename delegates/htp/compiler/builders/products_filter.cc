@@ -18,6 +18,8 @@ constexpr int64_t kMostSliceBytes = 256 << 10;
 constexpr int64_t kMostExtent = 65535;
 // Validation lists their terms, and a stride or a computed operand can ask for any number of them.
 constexpr int64_t kMostOutputs = 1 << 22;
+// For one node's groups and slices. Each has a copy of its terms.
+constexpr int64_t kMostOperations = 1 << 12;
 
 Status CheckFilterSize(const Filter& filter) {
   const auto& [y, x] = filter.window;
@@ -78,7 +80,7 @@ Result<FilterTerms> TermsOf(const Operands& node, const Filter& filter, bool is_
 
 // One slice, unless that would be too large. Then they have some of the channels each, and also
 // only one row of taps if that makes them fewer, as it does for a much dilated window.
-std::vector<FilterSlice> SlicesOf(const Filter& filter, Element element) {
+Result<std::vector<FilterSlice>> SlicesOf(const Filter& filter, Element element, int64_t most) {
   const WindowAxis& y = filter.window.y;
   const WindowAxis& x = filter.window.x;
   const int64_t depth = filter.inputs.size();
@@ -94,6 +96,10 @@ std::vector<FilterSlice> SlicesOf(const Filter& filter, Element element) {
   const bool by_rows = of_all == 0 || y.taps * CeilDiv(depth, of_one) < CeilDiv(depth, of_all);
   const int64_t rows = by_rows ? 1 : y.taps;
   const int64_t channels = by_rows ? of_one : of_all;
+  if (y.taps / rows * CeilDiv(depth, channels) > most) {
+    return ResourceExhausted("its groups and window take more operations than htp's limit ",
+                             "(use fewer groups, or a smaller filter or dilation)");
+  }
   // Short runs waste much of their groups, and long ones spare the kernel's outer loop.
   const bool joins_taps = !filter.is_depthwise && x.taps > 1 && x.dilation == 1;
   std::vector<FilterSlice> slices;
@@ -122,7 +128,10 @@ TapAxis TapsOf(const WindowAxis& window) {
 Status AddFilter(Builder& builder, const Filter& filter, const Value& input, const Value& result) {
   const Operands node = builder.node();
   BATON_RETURN_IF_ERROR(CheckFilterSize(filter));
-  const std::vector<FilterSlice> slices = SlicesOf(filter, builder.element(input));
+  const int64_t most_slices = std::min(kMostOperations - std::ssize(builder.node_operations()),
+                                       kMostOutputs / filter.outputs.size());
+  BATON_ASSIGN_OR_RETURN(const std::vector<FilterSlice> slices,
+                         SlicesOf(filter, builder.element(input), most_slices));
   BATON_ASSIGN_OR_RETURN(FilterTerms terms, TermsOf(node, filter, slices.size() > 1));
   const Box part = Box{.size = result.shape}.With(kChannels, filter.outputs);
   Value sums;

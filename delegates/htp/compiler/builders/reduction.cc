@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "delegates/htp/executor/kernels/reduction.h"
+#include "graph/ops/checks.h"
 #include "kernels/reference/rounding.h"
 
 namespace baton::htp {
@@ -79,6 +80,8 @@ Status LowerReduction(Builder& builder) {
 
 template <int32_t kFlip>
 Status LowerArgExtreme(Builder& builder) {
+  // A constant may have any type.
+  BATON_RETURN_IF_ERROR(CheckType(builder.node(), 0, kQuantizedTypes));
   BATON_ASSIGN_OR_RETURN(const int axis, NamedAxis(builder.node()));
   FoldAxes(builder, 1U << axis, {0, {}, {}, 0, Fold::kArgMax, kFlip});
   return {};

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/errors.h"
+
 namespace baton::htp {
 namespace {
 
@@ -47,17 +49,19 @@ std::vector<int> OnDemand(const Network& network, const Tiling& tiling) {
 
 }  // namespace
 
-std::vector<Sequence> ProposeSequences(const Network& network, const Options& options) {
+Result<std::vector<Sequence>> ProposeSequences(const Network& network, const Options& options) {
   const auto tile = [&](int64_t share) {
-    return Tiling(network, options.vtcm_bytes / share, options.vtcm_bytes);
+    return Tiling::Of(network, options.vtcm_bytes / share, options.vtcm_bytes);
   };
   std::vector<Sequence> sequences;
-  const Tiling large = tile(4);
+  BATON_ASSIGN_OR_RETURN(const Tiling large, tile(4));
   sequences.push_back({large, LayerByLayer(large)});
   if (options.level < Level::kChained) return sequences;
+  sequences.push_back({large, OnDemand(network, large)});
   // Smaller tiles let a longer chain stay in VTCM, but fetch its weights more often.
-  for (const Tiling& tiling : {large, tile(8), tile(16)}) {
-    sequences.push_back({tiling, OnDemand(network, tiling)});
+  for (int64_t share : {8, 16}) {
+    const Result<Tiling> tiling = tile(share);
+    if (tiling.ok()) sequences.push_back({*tiling, OnDemand(network, *tiling)});
   }
   return sequences;
 }

@@ -14,6 +14,6 @@ struct Sequence {
 };
 
 // Ways of tiling and ordering the work. Only placing them in VTCM shows which moves the least.
-std::vector<Sequence> ProposeSequences(const Network& network, const Options& options);
+Result<std::vector<Sequence>> ProposeSequences(const Network& network, const Options& options);
 
 }  // namespace baton::htp

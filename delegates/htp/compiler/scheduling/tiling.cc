@@ -3,8 +3,15 @@
 #include <algorithm>
 #include <span>
 
+#include "base/errors.h"
+
 namespace baton::htp {
 namespace {
+
+// Of a partition. Each takes a few kilobytes to compile.
+constexpr int64_t kMostTasks = 1 << 18;
+// Of a piece by a task. Where each task reads from all of an array, these grow as the square.
+constexpr int64_t kMostReads = 1 << 21;
 
 // The greatest count up to `most` that fits, or 0. It tries small ones first, as they cost less.
 template <typename Fits>
@@ -19,10 +26,10 @@ int64_t MostThatFit(int64_t most, Fits fits) {
 }
 
 // Calls emit(stretch, whether it fits) for nearly equal stretches of whole granules. One that does
-// not fit is a single granule.
+// not fit is a single granule. It stops when `tasks` is over the limit.
 template <typename Fits, typename Emit>
-void Divide(Range range, int64_t granule, Fits fits, Emit emit) {
-  while (!range.empty()) {
+void Divide(Range range, int64_t granule, const int64_t& tasks, Fits fits, Emit emit) {
+  while (!range.empty() && tasks <= kMostTasks) {
     const auto first = [&](int64_t count) {
       return Range{range.begin, std::min(range.begin + count * granule, range.end)};
     };
@@ -45,8 +52,12 @@ bool IsStreamed(const Operation& operation, const Read& read) {
 class Cutter {
  public:
   Cutter(const Network& network, std::span<const Operation* const> writers, int64_t target,
-         int64_t limit, std::vector<Piece>& pieces)
-      : network_(network), writers_(writers), result_(writers.front()->result), pieces_(pieces) {
+         int64_t limit, std::vector<Piece>& pieces, int64_t& tasks)
+      : network_(network),
+        writers_(writers),
+        result_(writers.front()->result),
+        pieces_(pieces),
+        tasks_(tasks) {
     // What even the smallest tile needs comes on top, or else large weights would leave room for
     // only a pixel at a time.
     int64_t least = 0;
@@ -67,11 +78,11 @@ class Cutter {
       if (does_fit || axis == kChannels) return AddPiece(box.With(axis, range));
       Cut(box.With(axis, range), axis + 1);
     };
-    if (axis < kChannels) return Divide(box.along(axis), 1, fits, emit);
+    if (axis < kChannels) return Divide(box.along(axis), 1, tasks_, fits, emit);
     const size_t first = pieces_.size();
     for (const Operation* writer : writers_) {
       const Box own = Intersect(box, writer->part);
-      if (!own.empty()) Divide(own.along(axis), writer->granule, fits, emit);
+      if (!own.empty()) Divide(own.along(axis), writer->granule, tasks_, fits, emit);
     }
     std::ranges::sort(std::span(pieces_).subspan(first), {},
                       [](const Piece& piece) { return piece.indices.begin; });
@@ -107,12 +118,13 @@ class Cutter {
       const Box outputs = OutputsWithin(box, *writer);
       if (outputs.empty()) continue;
       Divide(
-          outputs.along(kChannels), writer->granule,
+          outputs.along(kChannels), writer->granule, tasks_,
           [&](Range range) {
             return network_.InputBytes(*writer, outputs.With(kChannels, range)) <= room;
           },
           [&](Range range, bool /*does_fit*/) {
             piece.tasks.push_back({writer, outputs.With(kChannels, range)});
+            ++tasks_;
           });
     }
   }
@@ -123,12 +135,25 @@ class Cutter {
   int64_t piece_budget_;
   int64_t task_budget_;
   std::vector<Piece>& pieces_;
+  int64_t& tasks_;  // Of all the pieces.
 };
+
+int64_t CountReads(const Tiling& tiling) {
+  int64_t reads = 0;
+  for (const Piece& piece : tiling.pieces()) {
+    for (const Task& task : piece.tasks) {
+      for (const Read& read : task.operation->reads) reads += tiling.PiecesUnder(task, read).size();
+    }
+  }
+  return reads;
+}
 
 }  // namespace
 
-Tiling::Tiling(const Network& network, int64_t target, int64_t limit)
-    : pieces_of_(network.arrays.size()) {
+Result<Tiling> Tiling::Of(const Network& network, int64_t target, int64_t limit) {
+  Tiling tiling;
+  tiling.pieces_of_.resize(network.arrays.size());
+  int64_t tasks = 0;
   std::vector<std::vector<const Operation*>> writers(network.arrays.size());
   for (const Operation& operation : network.operations) {
     writers[operation.result.array].push_back(&operation);
@@ -136,10 +161,13 @@ Tiling::Tiling(const Network& network, int64_t target, int64_t limit)
   for (const Operation& operation : network.operations) {
     const int array = operation.result.array;
     if (&operation != writers[array].back()) continue;
-    pieces_of_[array].begin = std::ssize(pieces_);
-    Cutter(network, writers[array], target, limit, pieces_).Run();
-    pieces_of_[array].end = std::ssize(pieces_);
+    const int64_t first = std::ssize(tiling.pieces_);
+    Cutter(network, writers[array], target, limit, tiling.pieces_, tasks).Run();
+    tiling.pieces_of_[array] = {first, std::ssize(tiling.pieces_)};
   }
+  if (tasks <= kMostTasks && CountReads(tiling) <= kMostReads) return tiling;
+  return ResourceExhausted("it is over htp's limit of ", kMostTasks, " tiles, or of ", kMostReads,
+                           " reads of them (use a smaller input or batch)");
 }
 
 Range Tiling::PiecesUnder(const Task& task, const Read& read) const {

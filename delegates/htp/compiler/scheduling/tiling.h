@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "baton/status.h"
 #include "delegates/htp/compiler/network.h"
 
 namespace baton::htp {
@@ -27,7 +28,7 @@ class Tiling {
  public:
   // A task's operands take about `target` bytes, and never more than `limit`, within which each
   // operation's smallest tile fits. It points into the network.
-  Tiling(const Network& network, int64_t target, int64_t limit);
+  static Result<Tiling> Of(const Network& network, int64_t target, int64_t limit);
 
   // An array's are together and in order, and come after those of the arrays that it is made from.
   const std::vector<Piece>& pieces() const { return pieces_; }
