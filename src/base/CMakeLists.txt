@@ -3,3 +3,6 @@ baton_layer(base
     memory_budget.cc paging.cc text.cc utf8.cc
   USES baton_xxhash)
 baton_for_speed(digest.cc)
+if(BATON_SANITIZERS MATCHES address)
+  target_compile_definitions(baton_base PRIVATE BATON_ADDRESS_SANITIZER)
+endif()

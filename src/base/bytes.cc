@@ -9,6 +9,10 @@
 #include "base/memory_budget.h"
 #include "base/paging.h"
 
+#ifdef BATON_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace baton {
 
 // A buffer's memory starts with its charge.
@@ -35,6 +39,12 @@ Result<Buffer> Buffer::Allocate(int64_t size) {
   buffer.data_ = static_cast<std::byte*>(std::align(paging.alignment, paging.bytes, start, space));
   paging.Advise(buffer.data_);
   buffer.size_ = size;
+#ifdef BATON_ADDRESS_SANITIZER
+  // Or the padding on both sides would hide small overruns.
+  ASAN_POISON_MEMORY_REGION(static_cast<MemoryCharge*>(memory) + 1,
+                            paging.bytes + paging.alignment);
+  ASAN_UNPOISON_MEMORY_REGION(buffer.data_, size);
+#endif
   return buffer;
 }
 

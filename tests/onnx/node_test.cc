@@ -17,7 +17,9 @@
 #include "import/onnx/messages.h"
 #include "import/onnx/tensors.h"
 #include "tests/onnx/fixture.h"
+#include "tests/support/seeds.h"
 #include "tests/support/status_matchers.h"
+#include "tests/support/temporary_folder.h"
 
 namespace baton::test {
 namespace {
@@ -79,6 +81,7 @@ TEST(OnnxNodeTests, EachPassesOrIsRefusedAtLoad) {
   int refused = 0;
   for (const fs::path& folder : folders) {
     const std::string name = folder.filename();
+    OfferSeed("onnx", ReadFile(folder / "model.onnx"));
     const Result<Model> model = Model::FromFile(folder / "model.onnx");
     if (model.status().code() == StatusCode::kUnimplemented) {
       if (chosen != nullptr) std::cout << "refused: " << model.status().message() << '\n';

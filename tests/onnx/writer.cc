@@ -3,6 +3,8 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include "tests/support/seeds.h"
+
 namespace baton::test::wire {
 namespace {
 
@@ -105,7 +107,10 @@ Fields Function(std::string_view name, const Names& inputs, const Names& outputs
 }
 
 std::string File(const Fields& graph, int64_t opset, const Fields& more) {
-  return Number(1, 10) + Bytes(7, graph) + Opset("", opset) + Opset("com.microsoft", 1) + more;
+  std::string file =
+      Number(1, 10) + Bytes(7, graph) + Opset("", opset) + Opset("com.microsoft", 1) + more;
+  OfferSeed("onnx", file);
+  return file;
 }
 
 }  // namespace baton::test::wire

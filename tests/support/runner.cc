@@ -7,12 +7,27 @@
 
 #include "base/errors.h"
 #include "runtime/model_impl.h"
+#include "tests/support/recipe.h"
+#include "tests/support/seeds.h"
 
 namespace baton::test {
+namespace {
 
-Result<Model> MakeModel(Graph graph) { return Model::Impl::Create({.graphs = {std::move(graph)}}); }
+void OfferGraphs(const Module& module) {
+  const auto is_small = [](const Graph& graph) { return graph.tensors.size() <= 100; };
+  if (module.graphs.size() <= 8 && std::ranges::all_of(module.graphs, is_small)) {
+    OfferSeed("graph", Encode(RecipeOf(module)));
+  }
+}
 
-Result<Model> MakeModel(Module module) { return Model::Impl::Create(std::move(module)); }
+}  // namespace
+
+Result<Model> MakeModel(Graph graph) { return MakeModel(Module{.graphs = {std::move(graph)}}); }
+
+Result<Model> MakeModel(Module module) {
+  if (WantsSeeds()) OfferGraphs(module);
+  return Model::Impl::Create(std::move(module));
+}
 
 Result<Interpreter> MakeInterpreter(Graph graph, const InterpreterOptions& options) {
   BATON_ASSIGN_OR_RETURN(const Model model, MakeModel(std::move(graph)));

@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/support/seeds.h"
+
 namespace baton::test {
 
 TemporaryFolder::TemporaryFolder() {
@@ -19,6 +21,7 @@ TemporaryFolder::~TemporaryFolder() { std::filesystem::remove_all(root_); }
 
 std::string TemporaryFolder::Write(std::string_view name, std::string_view content) const {
   EXPECT_TRUE(std::ofstream(Path(name), std::ios::binary) << content) << name;
+  OfferSeed("input_file", content);
   return Path(name);
 }
 

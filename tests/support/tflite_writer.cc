@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/as_text.h"
 #include "base/text.h"
+#include "tests/support/seeds.h"
 
 namespace baton::test {
 namespace {
@@ -104,6 +106,7 @@ std::vector<std::byte> TfliteWriter::Finish() const {
   flatbuffers::FlatBufferBuilder builder;
   wire::FinishModelBuffer(builder, wire::Model::Pack(builder, &model_));
   const auto* data = reinterpret_cast<const std::byte*>(builder.GetBufferPointer());
+  OfferSeed("tflite", AsText({data, builder.GetSize()}));
   return {data, data + builder.GetSize()};
 }
 
