@@ -117,7 +117,8 @@ class Contest {
                                WithoutTheOthers(backends, contender, "it is not being timed")}));
     BATON_ASSIGN_OR_RETURN(const Verification verification,
                            MoveWrongNodes(*entry.shadow, recordings_));
-    original_.ExcludeForGood(verification.wrong_nodes);
+    verification.ApplyTo(original_);
+    was_fair_ &= verification.lasting.size() == verification.wrong_nodes.size();
     if (!verification.wrong_nodes.empty()) {
       const auto& [where, reason] = *verification.wrong_nodes.begin();
       const Graph& graph = original_.subgraphs[where.graph].graph();

@@ -9,6 +9,7 @@
 #include "backend/reference_backend.h"
 #include "base/errors.h"
 #include "inspect/diagnosis/partition_operands.h"
+#include "runtime/cache/would_recur.h"
 #include "runtime/delegation/partition_step.h"
 
 namespace baton {
@@ -209,7 +210,9 @@ class Examiner {
     return fault;
   }
 
-  static Fault Failure(const Status& status) { return {.event = std::string(status.message())}; }
+  static Fault Failure(const Status& status) {
+    return {.event = std::string(status.message()), .would_recur = WouldRecur(status)};
+  }
 
   // First drops ever shorter stretches of the nodes, for as long as the rest are still wrong.
   Status Report(NodeList nodes, Fault fault) {

@@ -22,6 +22,7 @@ struct Fault {
   double actual = 0;
   double expected = 0;
   double tolerance = 0;
+  bool would_recur = true;  // Unlike a lack of memory, say.
 };
 
 class Referee {

@@ -25,10 +25,16 @@ Digest QuestionOfPlacement(Interpreter::Impl& interpreter) {
 
 }  // namespace
 
+void Verification::ApplyTo(Environment& environment) const {
+  environment.backends.Exclude(wrong_nodes);
+  environment.ExcludeForGood(lasting);
+}
+
 // A node that moves can change what is fused around it, and its new backend may be wrong too.
 Result<Verification> MoveWrongNodes(Interpreter::Impl& interpreter,
                                     std::span<const Recording> recordings) {
-  Exclusions moved;
+  Verification verification;
+  Exclusions& moved = verification.wrong_nodes;
   while (true) {
     BATON_ASSIGN_OR_RETURN(const Examination examination,
                            Examine(interpreter, recordings, Suspects::kAccelerators));
@@ -38,14 +44,17 @@ Result<Verification> MoveWrongNodes(Interpreter::Impl& interpreter,
       const std::string culprit =
           DescribeNode(recording.graph(), recording.graph().nodes[finding.culprit]);
       for (int node : finding.nodes) {
-        moved[{finding.backend, finding.graph, node}] =
+        const Exclusions::key_type where = {finding.backend, finding.graph, node};
+        moved[where] =
             Text("it failed verification: ", node == finding.culprit
                                                  ? DescribeFault(finding, recording)
                                                  : Text("with it, ", culprit, " is wrong"));
+        if (finding.fault.would_recur) verification.lasting[where] = moved[where];
       }
     }
-    if (moved.size() == before) return Verification{moved, examination.unchecked_nodes};
-    interpreter.ExcludeForGood(moved);
+    verification.unchecked_nodes = examination.unchecked_nodes;
+    if (moved.size() == before) return verification;
+    verification.ApplyTo(interpreter);
     BATON_RETURN_IF_ERROR(interpreter.selected().Refresh());
   }
 }

@@ -10,7 +10,10 @@ namespace baton {
 
 struct Verification {
   Exclusions wrong_nodes = {};
+  Exclusions lasting = {};  // Those of them whose faults would recur.
   int unchecked_nodes = 0;
+
+  void ApplyTo(Environment& environment) const;
 };
 
 // Excludes wrong nodes, and places the graphs again, until no accelerator has one.
