@@ -61,7 +61,6 @@ double FoldingWork(const Operands& node) {
     case Op::kMaxPoolWithArgmax2D:
     case Op::kNonMaxSuppressionV4:
     case Op::kNonMaxSuppressionV5:
-
     case Op::kScanGru:
     case Op::kScanLstm:
     case Op::kScanRnn:
