@@ -27,7 +27,8 @@ class CachedDecisions : public CacheTest {
 
 TEST_F(CachedDecisions, KeepANodeOffItsDelegateUnlessItsFaultMayPass) {
   for (const bool by_contest : {false, true}) {
-    EXPECT_THAT(PartitionsAfter(BackendFailure("a bad kernel"), by_contest), ElementsAre(SizeIs(7)));
+    EXPECT_THAT(PartitionsAfter(BackendFailure("a bad kernel"), by_contest),
+                ElementsAre(SizeIs(7)));
     EXPECT_THAT(PartitionsAfter(ResourceExhausted("no room"), by_contest), ElementsAre(SizeIs(8)));
   }
 }

@@ -1,10 +1,11 @@
+#include "graph/ops/movement.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include "export/rules/families.h"
 #include "graph/ops/gathering.h"
-#include "graph/ops/movement.h"
 #include "graph/ops/padding.h"
 #include "graph/ops/rearranging.h"
 #include "graph/ops/reshape.h"

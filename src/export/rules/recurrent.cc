@@ -1,10 +1,11 @@
+#include "graph/ops/recurrent.h"
+
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "base/errors.h"
 #include "export/rules/families.h"
-#include "graph/ops/recurrent.h"
 
 namespace baton::tflite {
 namespace {

@@ -1,3 +1,5 @@
+#include "graph/ops/stablehlo.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -6,7 +8,6 @@
 #include "base/errors.h"
 #include "export/rules/families.h"
 #include "graph/ops/reduce_window.h"
-#include "graph/ops/stablehlo.h"
 
 namespace baton::tflite {
 namespace {

@@ -45,10 +45,9 @@ Result<Verification> MoveWrongNodes(Interpreter::Impl& interpreter,
           DescribeNode(recording.graph(), recording.graph().nodes[finding.culprit]);
       for (int node : finding.nodes) {
         const Exclusions::key_type where = {finding.backend, finding.graph, node};
-        moved[where] =
-            Text("it failed verification: ", node == finding.culprit
-                                                 ? DescribeFault(finding, recording)
-                                                 : Text("with it, ", culprit, " is wrong"));
+        moved[where] = Text("it failed verification: ",
+                            node == finding.culprit ? DescribeFault(finding, recording)
+                                                    : Text("with it, ", culprit, " is wrong"));
         if (finding.fault.would_recur) verification.lasting[where] = moved[where];
       }
     }
