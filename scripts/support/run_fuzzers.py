@@ -20,7 +20,8 @@ SUBJECTS = {
     "input_file": r"src/cli/(formats/(?!report)|array_|audio|image|inputs)",
     "metadata": r"src/import/(tflite/metadata|zip)|src/runtime/metadata",
 }
-BRIEF_MUTATIONS = 3000
+BRIEF_SEEDS = 1000  # Their names are digests, so the first ones are a fair sample.
+BRIEF_RUNS = 3000
 LIMITS = ["-max_len=32768", "-timeout=30", "-malloc_limit_mb=256", "-rss_limit_mb=4096"]
 FUNCTION = re.compile(r"^(?:UN)?COVERED_FUNC: hits: \d+ edges: (\d+)/(\d+) .* (\S+):\d+$", re.M)
 
@@ -45,23 +46,25 @@ def fuzz(name: str, folder: Path, minutes: float | None) -> bool:
     seeds = folder / "seeds" / name
     command = [str(folder / f"fuzz_{name}"), *LIMITS, "-print_final_stats=1"]
     command.append(f"-artifact_prefix={folder}/{name}-")
-    corpus = folder / ("brief" if minutes is None else "corpus") / name
-    corpus.mkdir(parents=True, exist_ok=True)
     if minutes is None:
-        for path in corpus.iterdir():
-            path.unlink()
+        sample = folder / f"{name}.sample"
+        sample.write_text(",".join(map(str, sorted(seeds.iterdir())[:BRIEF_SEEDS])))
         # Comparisons involve addresses, which no seed fixes.
-        runs = len(list(seeds.iterdir())) + BRIEF_MUTATIONS
-        command += ["-seed=1", "-use_cmp=0", "-reload=0", f"-runs={runs}"]
+        command += ["-seed=1", "-use_cmp=0", f"-runs={BRIEF_RUNS}", f"-seed_inputs=@{sample}"]
     else:
+        corpus = folder / "corpus" / name
+        corpus.mkdir(parents=True, exist_ok=True)
         command += [f"-max_total_time={round(minutes * 60)}", "-print_coverage=1"]
+        command += [str(corpus), str(seeds)]
 
     log_path = folder / f"{name}.log"
     with log_path.open("w") as output:
-        status = subprocess.call([*command, corpus, seeds], stdout=output, stderr=output)
+        status = subprocess.call(command, stdout=output, stderr=output)
     log = log_path.read_text(errors="replace")
     if status != 0:
-        finding = [line for line in log.splitlines() if not re.match(r"#\d|(UN)?COVERED|  UNC", line)]
+        finding = [
+            line for line in log.splitlines() if not re.match(r"#\d|(UN)?COVERED|  UNC", line)
+        ]
         print(f"{name} has a finding. From {log_path}:", *finding[-100:], sep="\n", flush=True)
     else:
         print(summarize(name, log), flush=True)
