@@ -44,6 +44,9 @@ if(BATON_SANITIZERS)
   add_compile_options(-fsanitize=${BATON_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BATON_SANITIZERS})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang") # A C program needs their C++ runtime too.
+    add_link_options(--driver-mode=g++)
+  endif()
   # Checks indices into spans, which may be out of range and yet inside an arena or a mapped file.
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # GCC's manual warns that the instrumentation makes this warning misfire, as it does on optionals.

@@ -16,6 +16,11 @@ target_compile_options(baton_test_support PUBLIC -O0)
 target_precompile_headers(baton_test_support PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <optional> <span> <thread> <gmock/gmock.h>)
 
+add_library(baton_driver_leaks OBJECT gpu/driver_leaks.c)
+if(BATON_SANITIZERS MATCHES address)
+  target_link_libraries(baton_test_support INTERFACE $<TARGET_OBJECTS:baton_driver_leaks>)
+endif()
+
 if(BATON_IMPORT_TFLITE)
   set_property(SOURCE support/run_op.cc PROPERTY COMPILE_DEFINITIONS BATON_IMPORT_TFLITE)
 endif()

@@ -1,4 +1,7 @@
 baton_layer(micro FOR_SPEED SOURCES kernel_sets.cc)
+if(BATON_SANITIZERS)
+  target_compile_definitions(baton_micro PRIVATE BATON_SANITIZED)
+endif()
 
 # Adds a file that is compiled with instructions which the processor may lack.
 function(baton_isa source)

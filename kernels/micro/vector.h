@@ -15,7 +15,11 @@
 
 #define BATON_INLINE [[gnu::always_inline]] inline
 // A loop over registers. Arrays of vectors stay in registers only when such loops are unrolled.
+#ifdef BATON_SANITIZED  // Then nothing does, and unrolling would only make the build long.
+#define BATON_UNROLL _Pragma("GCC unroll 1")
+#else
 #define BATON_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 namespace baton::micro {
 

@@ -160,7 +160,7 @@ class SlidingWindow {
     BATON_FOR_TILE(r, v) sums.at[r][v] = Combiner::Start(args, channel + v * Isa::kLanes);
     for (int64_t row = 0; row < args.row_count; ++row, first_weight += args.weight_row_step) {
       const Input* input = static_cast<const Input*>(args.rows[row]) + first_input;
-      const float* weights = args.weights + first_weight;
+      const float* weights = Combiner::kHasWeights ? args.weights + first_weight : nullptr;
       for (int64_t tap = 0; tap < layout.taps; ++tap) {
         BATON_OPAQUE(input);
         BATON_OPAQUE(weights);
@@ -179,7 +179,7 @@ class SlidingWindow {
           }
         }
         input += layout.tap_step;
-        weights += args.weight_stride;
+        if constexpr (Combiner::kHasWeights) weights += args.weight_stride;
       }
     }
 

@@ -192,7 +192,8 @@ TEST(HtpCompiler, RefusesAPartitionWhoseAddressesWouldWrap) {
 
 TEST(HtpCompiler, RefusesMoreTilesThanItCanSchedule) {
   GraphBuilder b;
-  const TensorId y = b.Add(Op::kTranspose, {b.Input({4096, 4096}, Int8(1)), b.Indices({1, 0})});
+  const TensorId x = b.Add(Op::kTanh, {b.Input({4096, 4096}, Int8(1))});
+  const TensorId y = b.Add(Op::kTranspose, {x, b.Indices({1, 0})});
   EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("reads of them"));
 }
 

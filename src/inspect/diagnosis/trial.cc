@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "base/errors.h"
+#include "runtime/delegation/partition_step.h"
 
 namespace baton {
 
@@ -44,7 +46,14 @@ Status Trial::Run(StepObserver* observer) {
     const TensorView& recorded = recording_->tensors()[sources_[id]];
     std::copy_n(recorded.data, recorded.bytes(), subgraph.tensors()[id].data);
   }
-  return interpreter_->Invoke(observer);
+  Status status = interpreter_->Invoke(observer);
+  for (const auto& step : subgraph.steps()) {
+    const auto* partition = dynamic_cast<const PartitionStep*>(step.get());
+    if (!status.ok() && partition != nullptr && !partition->outcome().ok()) {
+      return {partition->outcome().code(), std::string(status.message())};
+    }
+  }
+  return status;
 }
 
 std::vector<TrialTensor> Trial::inputs(size_t list) const {

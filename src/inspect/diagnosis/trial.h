@@ -33,6 +33,7 @@ class Trial {
   static Result<Trial> Create(const Recording& recording, std::span<const NodeList> lists,
                               const Options& options);
 
+  // A failure has the code that the backend gave.
   Status Run(StepObserver* observer = nullptr);
 
   // Of one list, after a run.

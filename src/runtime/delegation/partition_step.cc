@@ -81,20 +81,20 @@ Status PartitionStep::Compute(std::span<const std::byte* const> inputs,
 Status PartitionStep::Run(const RunContext& run) {
   for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = run.tensors[info_.inputs[i]].data;
   for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = run.tensors[info_.outputs[i]].data;
-  Status status = Compute(inputs_, outputs_);
+  outcome_ = Compute(inputs_, outputs_);
+  if (outcome_.ok()) return {};
   Environment& environment = subgraph_.environment();
-  if (status.ok()) return status;
   if (environment.cancelled) return {StatusCode::kCancelled, ""};
 
   std::string message =
       Text(environment.backends.accelerator(accelerator_).name(), " failed to run the ",
            Counted(std::ssize(nodes_), "node"), " from ",
-           DescribeNode(subgraph_.graph(), *info_.nodes.front()), ": ", status.message());
+           DescribeNode(subgraph_.graph(), *info_.nodes.front()), ": ", outcome_.message());
   if (environment.allow_fallback) {
     Exclusions failed;
     for (int node : nodes_) {
       failed[{accelerator_, subgraph_.index(), node}] =
-          Text("its partition failed in a run: ", status.message());
+          Text("its partition failed in a run: ", outcome_.message());
     }
     environment.backends.Exclude(failed);
     message += "; the next run uses the next backend";

@@ -37,6 +37,8 @@ class PartitionStep final : public Step {
   const Digest& digest() const { return digest_; }
   // Of each kernel, in the last run that had an observer.
   std::span<const KernelSpan> times() const { return times_; }
+  // What the accelerator said of the last run. To the app, any failure is kBackendFailure.
+  const Status& outcome() const { return outcome_; }
 
   PartitionStep(Subgraph& subgraph, int accelerator, std::vector<int> nodes,
                 const Excerpt& excerpt);
@@ -52,6 +54,7 @@ class PartitionStep final : public Step {
   std::vector<const std::byte*> inputs_;
   std::vector<std::byte*> outputs_;
   std::vector<KernelSpan> times_;
+  Status outcome_;
 };
 
 // Tells these nodes, with these shapes, from any others of the same model.

@@ -10,7 +10,7 @@ static bool enabled = false;
 // NOLINTBEGIN(readability-identifier-naming): these are the library's names.
 void enableOpenCL(void) { enabled = true; }
 
-const void* loadOpenCLPointer(const char* name) {
-  return enabled && strcmp(name, LACKS) != 0 ? name : NULL;
+void* loadOpenCLPointer(const char* name) {
+  return enabled && strcmp(name, LACKS) != 0 ? (void*)name : NULL;
 }
 // NOLINTEND(readability-identifier-naming)
