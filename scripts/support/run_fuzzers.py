@@ -44,7 +44,7 @@ def summarize(name: str, log: str) -> str:
 def fuzz(name: str, folder: Path, minutes: float | None) -> bool:
     """Says whether it found nothing."""
     seeds = folder / "seeds" / name
-    command = [str(folder / f"fuzz_{name}"), *LIMITS, "-print_final_stats=1"]
+    command = [str(folder / f"fuzz_{name}"), *LIMITS, "-print_final_stats=1", "-print_funcs=0"]
     command.append(f"-artifact_prefix={folder}/{name}-")
     if minutes is None:
         sample = folder / f"{name}.sample"
@@ -55,7 +55,7 @@ def fuzz(name: str, folder: Path, minutes: float | None) -> bool:
         corpus = folder / "corpus" / name
         corpus.mkdir(parents=True, exist_ok=True)
         command += [f"-max_total_time={round(minutes * 60)}", "-print_coverage=1"]
-        command += [str(corpus), str(seeds)]
+        command += ["-entropic_scale_per_exec_time=1", str(corpus), str(seeds)]
 
     log_path = folder / f"{name}.log"
     with log_path.open("w") as output:

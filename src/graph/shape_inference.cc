@@ -1,6 +1,7 @@
 #include "graph/shape_inference.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/errors.h"
 #include "graph/op_definition.h"
@@ -31,9 +32,14 @@ bool HasKnownOutputs(const Operands& node) {
 }
 
 Status InferShapes(const Operands& node) {
-  BATON_RETURN_IF_ERROR(FindDefinition(node.op())->infer(node));
-  for (int i = 0; i < node.output_count(); ++i) BATON_RETURN_IF_ERROR(node.output(i).shape.Check());
-  return {};
+  Status status = FindDefinition(node.op())->infer(node);
+  for (int i = 0; i < node.output_count(); ++i) {
+    Status validity = node.output(i).shape.Check();
+    if (validity.ok()) continue;
+    node.output(i).shape = {0};  // It can still be seen, as in a dump after a failed run.
+    if (status.ok()) status = std::move(validity);
+  }
+  return status;
 }
 
 bool IsWorthFolding(const Operands& node) {

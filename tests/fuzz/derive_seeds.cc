@@ -7,7 +7,7 @@
 
 #include "base/as_text.h"
 #include "baton/compile.h"
-#include "delegates/htp/compiler/compiler.h"
+#include "delegates/htp/htp_delegate.h"
 #include "export/tflite.h"
 #include "runtime/interpreter_impl.h"
 #include "tests/fuzz/backends.h"
@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 using test::OfferSeed;
 
-// With every shape declared, as the exporter and the HTP's compiler need.
+// With every shape declared, as the exporter needs.
 std::optional<Graph> ShapedGraphOf(const std::string& recipe) {
   Result<Module> module = test::Cook(test::DecodeRecipe(recipe));
   if (!module.ok() || module->graphs.size() != 1 || !Model::Impl::Create(*module).ok()) return {};
@@ -47,6 +47,16 @@ void OfferCompiledFile(std::span<const std::byte> file, const fs::path& scratch)
   fs::remove(scratch);
 }
 
+void OfferContextBinaries(const Graph& graph) {
+  const Result<Model> model = Model::Impl::Create({.graphs = {graph}});
+  if (!model.ok()) return;
+  const auto offer = [](const SharedBytes& binary) {
+    if (binary.size() < 8192) OfferSeed("context_binary", AsText(binary.span()));
+    return htp::OnHost(htp::HostInstructionSets().front().kernels)(binary);
+  };
+  (void)Interpreter::Create(*model, {{htp::MakeDelegate({}, "host", offer)}, 1});
+}
+
 void DeriveFromGraph(const fs::path& path) {
   const TightLimits limits;
   const std::optional<Graph> graph = ShapedGraphOf(test::ReadFile(path));
@@ -55,8 +65,7 @@ void DeriveFromGraph(const fs::path& path) {
     OfferSeed("tflite", AsText(file->span()));
     if (file->size() < 4096) OfferCompiledFile(file->span(), path.parent_path().concat(".baton"));
   }
-  const Result<SharedBytes> binary = htp::CompilePartition(*graph, {}, [](auto, auto) {});
-  if (binary.ok() && binary->size() < 8192) OfferSeed("context_binary", AsText(binary->span()));
+  OfferContextBinaries(*graph);
 }
 
 void OfferMetadata() {

@@ -28,6 +28,11 @@ void Fail(std::string_view what) {
   std::abort();
 }
 
+// NOLINTNEXTLINE(*-reserved-identifier,readability-identifier-naming): the sanitizer calls it.
+extern "C" [[gnu::visibility("default")]] const char* __ubsan_default_options() {
+  return "print_stacktrace=1";
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto input = std::as_bytes(std::span(data, size));
   Random random(Digest::Of(input).low);

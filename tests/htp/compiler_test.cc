@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/memory_budget.h"
 #include "delegates/htp/compiler/box.h"
 #include "delegates/htp/compiler/lowering.h"
 #include "delegates/htp/compiler/numbers.h"
@@ -181,6 +182,11 @@ std::string CompileError(const Graph& graph, const htp::Options& options = {}) {
   return std::string(htp::CompilePartition(Shaped(graph), options, quiet).status().message());
 }
 
+TEST(HtpCompiler, TakesAPartitionThatOnlyGivesAConstant) {
+  GraphBuilder b;
+  EXPECT_EQ(CompileError(b.Build({b.Constant<int8_t>({2}, {1, 2}, {{1}, {0}})})), "");
+}
+
 TEST(HtpCompiler, RefusesAPartitionWhoseAddressesWouldWrap) {
   GraphBuilder b;
   std::vector<TensorId> outputs;
@@ -195,6 +201,14 @@ TEST(HtpCompiler, RefusesMoreTilesThanItCanSchedule) {
   const TensorId x = b.Add(Op::kTanh, {b.Input({4096, 4096}, Int8(1))});
   const TensorId y = b.Add(Op::kTranspose, {x, b.Indices({1, 0})});
   EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("reads of them"));
+}
+
+TEST(HtpCompiler, CountsItsTilesAgainstTheMemoryLimit) {
+  GraphBuilder b;
+  const TensorId y = b.Add(Op::kTanh, {b.Input({4096, 4096}, Int8(1))});
+  const auto budget = std::make_shared<MemoryBudget>(1 << 20);
+  const MemoryBudget::Scope limited(budget.get());
+  EXPECT_THAT(CompileError(b.Build({y}), {16 << 10}), HasSubstr("its tiles: "));
 }
 
 TEST(HtpCompiler, RefusesAWindowThatTakesAnOperationForEachOfManyRows) {

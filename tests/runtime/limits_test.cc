@@ -115,6 +115,16 @@ TEST_F(MemoryLimit, CoversDynamicTensorsAndLetsThemUseItAll) {
   EXPECT_THAT(fill(12'000), IsOk());  // With room to spare, it would not fit beside the last.
 }
 
+TEST_F(MemoryLimit, KeepsNoShapeThatIsOverTheLimits) {
+  GraphBuilder b;
+  const TensorId size = b.Input({3}, {DataType::kInt32});
+  ASSERT_THAT(Create({b.Build({b.Add(kFill, {size, b.Constant<float>({}, {1})}, {}, {})})}),
+              IsOk());
+  SetInput<int32_t>(*interpreter, 0, {INT32_MAX, INT32_MAX, INT32_MAX});
+  EXPECT_THAT(interpreter->Invoke(), FailsWith(kResourceExhausted, "over the limit"));
+  EXPECT_THAT(interpreter->output(0).shape(), ElementsAre(0));
+}
+
 TEST_F(MemoryLimit, EndsALoopThatGrowsForEver) {
   GraphBuilder main;
   main.AddWithOutputs(kWhile, {main.Input({1})}, CallAttributes{{1, 2}}, {{}});

@@ -95,6 +95,12 @@ class FieldWalker {
     if (op == Op::kCustom) op = Op::kIdentity;  // It would need an app's kernel.
   }
 
+  // No file can reverse one: it names an activation, and the passes only compose those.
+  void Visit(Clamp& bounds) {
+    VisitMembers(bounds);
+    if (!(bounds.min <= bounds.max)) bounds = {};
+  }
+
   void Visit(Shape& shape) {
     std::vector dims(shape.begin(), shape.end());
     Visit(dims, kMaxRank);

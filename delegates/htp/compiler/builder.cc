@@ -90,6 +90,7 @@ Port Builder::PortOf(const Crossing& crossing, int64_t index, bool is_output) co
 }
 
 Result<Network> Builder::Finish() && {
+  if (network_.layers.empty()) network_.layers.emplace_back();  // Rewriting may leave no node.
   for (int index = 0; index < std::ssize(graph_.outputs); ++index) {
     const TensorId outside = graph_.outputs[index];
     const TensorId inside = dequantized_.contains(outside) ? dequantized_[outside] : outside;

@@ -1,6 +1,7 @@
 // Graphs that look valid, with hostile shapes, types, options and data, on every backend.
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "base/as_text.h"
@@ -30,6 +31,34 @@ bool IsAllIntegers(const Module& module) {
   });
 }
 
+struct FieldPrinter final : test::FieldVisitor {
+  void Integer(int64_t& value) override { out << " " << value; }
+  void Real(double& value) override { out << " " << value; }
+  std::ostringstream out;
+};
+
+std::string DescribeNumbers(test::GraphRecipe graph) {
+  FieldPrinter printer;
+  std::ostringstream& out = printer.out;
+  for (test::NodeRecipe& node : graph.nodes) {
+    out << "options";
+    VisitFields(printer, node.attributes);
+    out << "\n";
+  }
+  const auto list = [&](std::string_view name, const auto& numbers) {
+    if (!numbers.empty()) out << " " << name;
+    for (size_t i = 0; i < std::min<size_t>(numbers.size(), 8); ++i) out << " " << numbers[i];
+  };
+  for (size_t id = 0; id < graph.tensors.size(); ++id) {
+    out << "t" << id;
+    list("scales", graph.tensors[id].quantization.scales);
+    list("zero points", graph.tensors[id].quantization.zero_points);
+    list("elements", graph.tensors[id].pattern);
+    out << "\n";
+  }
+  return out.str();
+}
+
 }  // namespace
 
 void Try(std::span<const std::byte> input, Random& random) {
@@ -49,7 +78,9 @@ void Try(std::span<const std::byte> input, Random& random) {
   const auto expected = run_on(ReferenceDelegate());
   if (expected.status().code() == StatusCode::kInvalidArgument) return;
 
-  const std::array delegates = {AnyCpu(random), AnyHtp(random), AnyGpu(random), ExamplePlugin()};
+  std::vector delegates = {AnyCpu(random), AnyHtp(random), AnyGpu(random)};
+  // A plugin's memory is outside the limit, so it gets only shapes that have fitted in that.
+  if (expected.ok()) delegates.push_back(ExamplePlugin());
   for (const Delegate& delegate : delegates) {
     const auto actual = run_on(delegate);
     if (!expected.ok()) continue;
@@ -59,10 +90,10 @@ void Try(std::span<const std::byte> input, Random& random) {
     if (delegate == delegates.front() && actual.ok() && *expected && *actual &&
         *expected != *actual && IsAllIntegers(*module)) {
       Fail(Text(delegate->description(), " differs from the reference:\n",
-                test::Describe(module->graphs.front())));
+                test::Describe(module->graphs.front()), "\n", DescribeNumbers(recipe.front())));
     }
   }
-  if (random.OneIn(4)) Exercise(*model, {delegates[random.Int(0, 3)]}, random);
+  if (random.OneIn(4)) Exercise(*model, {delegates[random.Int(0, 2)]}, random);
 }
 
 void Mutate(std::string& input, std::string_view other, Random& random) {

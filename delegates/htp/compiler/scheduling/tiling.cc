@@ -2,16 +2,41 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "base/errors.h"
 
 namespace baton::htp {
 namespace {
 
-// Of a partition. Each takes a few kilobytes to compile.
-constexpr int64_t kMostTasks = 1 << 18;
+constexpr int64_t kMostTasks = 1 << 18;  // Of a partition.
 // Of a piece by a task. Where each task reads from all of an array, these grow as the square.
 constexpr int64_t kMostReads = 1 << 21;
+
+Status TooManyTiles() {
+  return ResourceExhausted("it is over htp's limit of ", kMostTasks, " tiles, or of ", kMostReads,
+                           " reads of them (use a smaller input or batch)");
+}
+
+// Counts the tasks of a tiling against htp's limit and the model's memory limit.
+struct TaskCount {
+  void Add() {
+    constexpr int64_t kBytesPerTask = 1024;  // With the commands that it becomes.
+    constexpr int64_t kTasksPerCharge = 64;
+    if (++tasks > kMostTasks) status = TooManyTiles();
+    if (tasks % kTasksPerCharge != 0) return;
+    Result<MemoryCharge> charge = MemoryCharge::Of(kTasksPerCharge * kBytesPerTask);
+    if (charge.ok()) {
+      charges.push_back(*std::move(charge));
+    } else {
+      status = Within("its tiles", charge.status());
+    }
+  }
+
+  int64_t tasks = 0;
+  std::vector<MemoryCharge> charges;
+  Status status;
+};
 
 // The greatest count up to `most` that fits, or 0. It tries small ones first, as they cost less.
 template <typename Fits>
@@ -26,10 +51,10 @@ int64_t MostThatFit(int64_t most, Fits fits) {
 }
 
 // Calls emit(stretch, whether it fits) for nearly equal stretches of whole granules. One that does
-// not fit is a single granule. It stops when `tasks` is over the limit.
+// not fit is a single granule. It stops when `tasks` is over a limit.
 template <typename Fits, typename Emit>
-void Divide(Range range, int64_t granule, const int64_t& tasks, Fits fits, Emit emit) {
-  while (!range.empty() && tasks <= kMostTasks) {
+void Divide(Range range, int64_t granule, const TaskCount& tasks, Fits fits, Emit emit) {
+  while (!range.empty() && tasks.status.ok()) {
     const auto first = [&](int64_t count) {
       return Range{range.begin, std::min(range.begin + count * granule, range.end)};
     };
@@ -52,7 +77,7 @@ bool IsStreamed(const Operation& operation, const Read& read) {
 class Cutter {
  public:
   Cutter(const Network& network, std::span<const Operation* const> writers, int64_t target,
-         int64_t limit, std::vector<Piece>& pieces, int64_t& tasks)
+         int64_t limit, std::vector<Piece>& pieces, TaskCount& tasks)
       : network_(network),
         writers_(writers),
         result_(writers.front()->result),
@@ -124,7 +149,7 @@ class Cutter {
           },
           [&](Range range, bool /*does_fit*/) {
             piece.tasks.push_back({writer, outputs.With(kChannels, range)});
-            ++tasks_;
+            tasks_.Add();
           });
     }
   }
@@ -135,7 +160,7 @@ class Cutter {
   int64_t piece_budget_;
   int64_t task_budget_;
   std::vector<Piece>& pieces_;
-  int64_t& tasks_;  // Of all the pieces.
+  TaskCount& tasks_;  // Of all the pieces.
 };
 
 int64_t CountReads(const Tiling& tiling) {
@@ -153,7 +178,7 @@ int64_t CountReads(const Tiling& tiling) {
 Result<Tiling> Tiling::Of(const Network& network, int64_t target, int64_t limit) {
   Tiling tiling;
   tiling.pieces_of_.resize(network.arrays.size());
-  int64_t tasks = 0;
+  TaskCount tasks;
   std::vector<std::vector<const Operation*>> writers(network.arrays.size());
   for (const Operation& operation : network.operations) {
     writers[operation.result.array].push_back(&operation);
@@ -165,9 +190,10 @@ Result<Tiling> Tiling::Of(const Network& network, int64_t target, int64_t limit)
     Cutter(network, writers[array], target, limit, tiling.pieces_, tasks).Run();
     tiling.pieces_of_[array] = {first, std::ssize(tiling.pieces_)};
   }
-  if (tasks <= kMostTasks && CountReads(tiling) <= kMostReads) return tiling;
-  return ResourceExhausted("it is over htp's limit of ", kMostTasks, " tiles, or of ", kMostReads,
-                           " reads of them (use a smaller input or batch)");
+  BATON_RETURN_IF_ERROR(tasks.status);
+  if (CountReads(tiling) > kMostReads) return TooManyTiles();
+  tiling.charges_ = std::make_shared<std::vector<MemoryCharge>>(std::move(tasks.charges));
+  return tiling;
 }
 
 Range Tiling::PiecesUnder(const Task& task, const Read& read) const {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "base/memory_budget.h"
 #include "baton/status.h"
 #include "delegates/htp/compiler/network.h"
 
@@ -40,6 +42,7 @@ class Tiling {
  private:
   std::vector<Piece> pieces_;
   std::vector<Range> pieces_of_;
+  std::shared_ptr<const std::vector<MemoryCharge>> charges_;
 };
 
 }  // namespace baton::htp
