@@ -37,6 +37,9 @@ Status VerifyQuantization(const TensorInfo& tensor, bool is_input) {
     return InvalidArgument("it has ", Counted(std::ssize(table.scales), "scale"), " but ",
                            Counted(std::ssize(table.zero_points), "zero point"));
   }
+  if (!table.empty() && !kScalableTypes.contains(tensor.type)) {
+    return InvalidArgument("it has a scale, but ", tensor.type, " cannot be quantized");
+  }
   if (table.block_size != 0) {
     BATON_RETURN_IF_ERROR(VerifyBlocks(tensor));
   } else if (table.per_channel() && !ScalesFitAxis(tensor, is_input)) {

@@ -2,8 +2,12 @@
 
 #include "baton/status.h"
 #include "graph/graph.h"
+#include "graph/types.h"
 
 namespace baton {
+
+// The types of tensors that may have scales.
+inline constexpr TypeSet kScalableTypes = kQuantizedTypes | kIndexTypes | TypeSet{DataType::kInt4};
 
 // Checks what does not depend on shapes inferred later: that ids are in range, that constants have
 // the right size, that quantization tables are usable, that each node has the operands that its

@@ -30,8 +30,18 @@ Status CheckTypes(int callee, std::string_view verb, const Tensors& found,
   return InvalidArgument("subgraph ", callee, " ", verb, " ", found.Types(), ", not ", wanted);
 }
 
+// The number of graphs that a node has to name, at the least.
+size_t CalleesNeeded(Op op) {
+  if (op == Op::kIf || op == Op::kWhile) return 2;
+  return op == Op::kCallOnce || op == Op::kStablehloCase || op == Op::kStablehloComposite ? 1 : 0;
+}
+
 Status CheckCall(const Module& module, const Graph& graph, const Node& node) {
   const std::vector<int>& callees = node.attributes<CallAttributes>().graphs;
+  if (CalleesNeeded(node.op) == 0) return InvalidArgument("this operator cannot call a subgraph");
+  if (callees.size() < CalleesNeeded(node.op)) {
+    return InvalidArgument("it does not say which subgraph it calls");
+  }
   const bool selects = node.op == Op::kIf || node.op == Op::kStablehloCase;
   const std::string arguments = Tensors{graph, std::span(node.inputs).subspan(selects)}.Types();
   const std::string results = Tensors{graph, node.outputs}.Types();
@@ -53,12 +63,6 @@ Status CheckCall(const Module& module, const Graph& graph, const Node& node) {
   return {};
 }
 
-// The number of graphs that a node has to name, at the least.
-size_t CalleesNeeded(Op op) {
-  if (op == Op::kIf || op == Op::kWhile) return 2;
-  return op == Op::kCallOnce || op == Op::kStablehloCase || op == Op::kStablehloComposite ? 1 : 0;
-}
-
 class CallOrder {
  public:
   explicit CallOrder(const Module& module) : module_(module), heights_(module.graphs.size()) {}
@@ -73,11 +77,9 @@ class CallOrder {
     int height = 1;
     const Graph& graph = module_.graphs[index];
     for (const Node& node : graph.nodes) {
-      if (CalleesNeeded(node.op) == 0) continue;
       const std::vector<int>& callees = node.attributes<CallAttributes>().graphs;
-      const Status status = callees.size() < CalleesNeeded(node.op)
-                                ? InvalidArgument("it does not say which subgraph it calls")
-                                : CheckCall(module_, graph, node);
+      if (CalleesNeeded(node.op) == 0 && callees.empty()) continue;
+      const Status status = CheckCall(module_, graph, node);
       if (!status.ok()) return WithinGraph(index, Within(DescribeNode(graph, node), status));
       for (int callee : callees) {
         BATON_RETURN_IF_ERROR(Visit(callee, depth + 1));

@@ -56,6 +56,11 @@ TEST_F(Verifier, AcceptsAScaleOfZeroForAChannelOfWeights) {
   EXPECT_THAT(Verify(graph), IsOk());
 }
 
+TEST_F(Verifier, RefusesScalesOnFloats) {
+  graph.tensors[0].type = DataType::kFloat16;
+  ExpectInvalid("it has a scale, but float16 cannot be quantized");
+}
+
 TEST_F(Verifier, RefusesZeroPointsThatDoNotFit) {
   graph.tensors[0].quantization.zero_points = {128};
   ExpectInvalid("zero point 128 is out of range for int8");

@@ -203,6 +203,14 @@ TEST(HtpCompiler, RefusesMoreTilesThanItCanSchedule) {
   EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("reads of them"));
 }
 
+TEST(HtpCompiler, BoundsItsSearchForRoom) {
+  GraphBuilder b;
+  const TensorId x = b.Input({4}, Int8(1));
+  std::vector<TensorId> outputs(7500);
+  for (TensorId& y : outputs) y = b.Add(Op::kReverseV2, {x, b.Indices({0})});
+  EXPECT_THAT(CompileError(b.Build(outputs)), HasSubstr("the search for room"));
+}
+
 TEST(HtpCompiler, CountsItsTilesAgainstTheMemoryLimit) {
   GraphBuilder b;
   const TensorId y = b.Add(Op::kTanh, {b.Input({4096, 4096}, Int8(1))});

@@ -165,6 +165,8 @@ TEST_F(ControlFlow, RefusesCallsThatCannotWork) {
               FailsWith(kInvalidArgument, "node 0 IF \"t2\": it calls subgraph 5"));
   EXPECT_THAT(MakeModel(Module{{Branching(kIf, {})}}),
               FailsWith(kInvalidArgument, "which subgraph"));
+  EXPECT_THAT(MakeModel(Module{{Branching(kReshape, {5})}}),
+              FailsWith(kInvalidArgument, "cannot call a subgraph"));
   EXPECT_THAT(MakeModel(Module{{Branching(kIf, {0, 0})}}),
               FailsWith(kInvalidArgument, "subgraph 0 takes (bool, float32), not (float32)"));
 

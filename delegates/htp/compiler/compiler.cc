@@ -48,8 +48,10 @@ Result<Schedule> AllocateBest(const Network& network, const std::vector<Sequence
   const auto cost = [](const Schedule& one) { return one.traffic.spilled + one.traffic.filled; };
   std::optional<Schedule> best;
   for (const Sequence& sequence : sequences) {
-    BATON_ASSIGN_OR_RETURN(Schedule schedule, Allocate(network, sequence, options));
-    if (!best || cost(schedule) < cost(*best)) best = std::move(schedule);
+    Result<Schedule> schedule = Allocate(network, sequence, options);
+    if (!schedule.ok() && !best) return schedule;
+    if (!schedule.ok()) break;  // The later ones keep even more alive.
+    if (!best || cost(*schedule) < cost(*best)) best = *std::move(schedule);
   }
   // From here on, addresses must not have wrapped.
   if (best->ddr_bytes <= kMostBytes) return *std::move(best);

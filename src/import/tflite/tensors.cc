@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "graph/types.h"
+#include "graph/verifier.h"
 #include "import/tflite/sparse.h"
 #include "kernels/reference/elements.h"
 
@@ -12,7 +13,6 @@ namespace baton::tflite {
 namespace {
 
 constexpr TypeSet kKnownTypes = kPlainTypes | TypeSet{DataType::kInt4};
-constexpr TypeSet kScalableTypes = kQuantizedTypes | kIndexTypes | TypeSet{DataType::kInt4};
 
 // DataType has TFLite's codes.
 Result<DataType> ReadType(wire::TensorType code) {

@@ -1,6 +1,8 @@
 // Graphs that look valid, with hostile shapes, types, options and data, on every backend.
 
 #include <algorithm>
+#include <cstdlib>
+#include <iostream>
 #include <sstream>
 #include <utility>
 
@@ -66,6 +68,11 @@ void Try(std::span<const std::byte> input, Random& random) {
   const TightLimits limits;
   const Result<Module> module = test::Cook(recipe);
   if (!module.ok() || module->graphs.empty()) return;
+  if (std::getenv("BATON_FUZZ_DESCRIBE") != nullptr) {
+    for (size_t i = 0; i < recipe.size(); ++i) {
+      std::cerr << test::Describe(module->graphs[i]) << "\n" << DescribeNumbers(recipe[i]);
+    }
+  }
   const Result<Model> model = Model::Impl::Create(*module);
   if (!model.ok()) return;
 
@@ -89,8 +96,7 @@ void Try(std::span<const std::byte> input, Random& random) {
     }
     if (delegate == delegates.front() && actual.ok() && *expected && *actual &&
         *expected != *actual && IsAllIntegers(*module)) {
-      Fail(Text(delegate->description(), " differs from the reference:\n",
-                test::Describe(module->graphs.front()), "\n", DescribeNumbers(recipe.front())));
+      Fail(Text(delegate->description(), " differs from the reference"));
     }
   }
   if (random.OneIn(4)) Exercise(*model, {delegates[random.Int(0, 2)]}, random);

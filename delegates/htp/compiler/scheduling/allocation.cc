@@ -56,6 +56,10 @@ class Allocator {
           if (!Perform(task, id)) return BackendFailure("a tile's operands do not fit in VTCM");
         }
         ++now_;
+        // The searches for room grow as the square of what is alive at once.
+        if (vtcm_.visits() + ddr_visits_ > (1 << 24) + 1024 * now_) {
+          return ResourceExhausted("the search for room for its tiles is over htp's limit");
+        }
       }
       if (homes_[pieces_[id].array].is_port || level_ == Level::kNodeAtATime) Spill(id);
       if (level_ == Level::kNodeAtATime) vtcm_.Evict(blocks_[id]);
@@ -255,6 +259,7 @@ class Allocator {
     Home& home = homes_[array];
     if (home.address) return *home.address;
     const auto size = [&](int of) { return RoundUp(network_.arrays[of].bytes(), kVectorBytes); };
+    ddr_visits_ += std::ssize(in_ddr_);
     std::erase_if(in_ddr_, [&](const auto& entry) { return homes_[entry.second].last_use < now_; });
     int64_t start = 0;
     for (const auto& [address, other] : in_ddr_) {
@@ -275,6 +280,7 @@ class Allocator {
   std::map<Window, Block> windows_;
   std::vector<Home> homes_;
   std::map<int64_t, int> in_ddr_;  // From an address to an array.
+  int64_t ddr_visits_ = 0;
   int64_t now_ = 0;
   int layer_ = 0;
   Schedule schedule_;

@@ -29,6 +29,7 @@ double Vtcm::CostOfEvicting(const Block& block, bool early) const {
 }
 
 bool Vtcm::Place(Block& block, bool early) {
+  visits_ += std::ssize(residents_);
   // Blocks that nothing needs any more would only cut the free room up.
   std::erase_if(residents_, [this](const auto& resident) {
     Block& other = *resident.second;
@@ -45,6 +46,7 @@ bool Vtcm::Place(Block& block, bool early) {
     double cost = 0;
     for (auto it = first; it != residents_.end() && it->first < start + block.bytes; ++it) {
       cost += CostOfEvicting(*it->second, early);
+      ++visits_;
       if (cost >= least) break;
     }
     if (cost < least) {

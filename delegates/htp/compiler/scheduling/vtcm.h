@@ -36,6 +36,8 @@ class Vtcm {
   void EvictAll();
 
   int64_t peak() const { return peak_; }
+  // How often it has looked at a block, in all its searches for room.
+  int64_t visits() const { return visits_; }
 
  private:
   std::optional<int64_t> NextUse(const Block& block) const;
@@ -46,6 +48,7 @@ class Vtcm {
   std::map<int64_t, Block*> residents_;  // By address.
   int64_t now_ = 0;
   int64_t peak_ = 0;
+  int64_t visits_ = 0;
 };
 
 }  // namespace baton::htp
