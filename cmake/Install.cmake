@@ -18,7 +18,7 @@ install(EXPORT baton FILE baton-targets.cmake NAMESPACE baton:: DESTINATION ${fo
   COMPONENT baton_development)
 set(generated ${PROJECT_BINARY_DIR}/install_files)
 write_basic_package_version_file(${generated}/baton-config-version.cmake
-  COMPATIBILITY SameMajorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/baton-config.cmake ${generated}/baton-config-version.cmake DESTINATION ${folder}
   COMPONENT baton_development)
 

@@ -44,7 +44,8 @@ function(baton_library kind suffix)
 endfunction()
 
 baton_library(SHARED "")
-set_target_properties(baton PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# No release breaks a program, so the soname does not follow the version.
+set_target_properties(baton PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 baton_export_only(baton
   baton_*
   # What BATON_API marks: functions, const methods, and the types and vtables that apps derive from.

@@ -11,6 +11,7 @@ set(sources
   htp/fixture.cc
   htp/quantized_graph.cc
   runtime/control_flow_test.cc
-  runtime/sharing_test.cc)
-baton_test_program(concurrent_test ${sources})
+  runtime/sharing_test.cc
+  tflite_api/interpreter_test.cc)
+baton_test_program(concurrent_test ${sources} $<TARGET_OBJECTS:baton_tflite_api>)
 target_link_libraries(concurrent_test PRIVATE baton_schema_cache)

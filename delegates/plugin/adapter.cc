@@ -29,9 +29,11 @@ struct Ballot {
   static void Refuse(const BatonPluginVerdicts* verdicts, int32_t node, const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const std::string reason = FormatLine(format, arguments);
+    static_cast<Ballot*>(verdicts->context)->trap.Run([&] {
+      const std::string reason = FormatLine(format, arguments);
+      Record(verdicts, node, reason.empty() ? "the plugin refused it without saying why" : reason);
+    });
     va_end(arguments);
-    Record(verdicts, node, reason.empty() ? "the plugin refused it without saying why" : reason);
   }
 
   static void Record(const BatonPluginVerdicts* verdicts, int32_t node, std::string refusal) {
@@ -40,6 +42,7 @@ struct Ballot {
   }
 
   std::vector<std::string> refusals;
+  Trap trap;
 };
 
 class PluginAccelerator final : public Accelerator {
@@ -90,7 +93,7 @@ class PluginAccelerator final : public Accelerator {
   Result<std::unique_ptr<Program>> Compile(const Graph& partition,
                                            const Logger& log) const override {
     return MakeProgram(device_, partition, log, [&](auto* graph, void** program, auto* call) {
-      return table().compile(device_->delegate, graph, program, call);
+      return table().compile(device_->delegate.get(), graph, program, call);
     });
   }
 
@@ -98,8 +101,8 @@ class PluginAccelerator final : public Accelerator {
                                            const Logger& log) const override {
     if (table().restore == nullptr) return Unimplemented("the plugin cannot restore programs");
     return MakeProgram(device_, partition, log, [&](auto* graph, void** program, auto* call) {
-      return table().restore(device_->delegate, graph, saved.data(), saved.span().size(), program,
-                             call);
+      return table().restore(device_->delegate.get(), graph, saved.data(), saved.span().size(),
+                             program, call);
     });
   }
 
@@ -111,7 +114,8 @@ class PluginAccelerator final : public Accelerator {
     ballot.refusals.resize(graph.node_count, "the plugin gave no verdict on it");
     const BatonPluginVerdicts verdicts = {sizeof(verdicts), &ballot, Ballot::Accept,
                                           Ballot::Refuse};
-    table().validate(device_->delegate, &graph, &verdicts);
+    table().validate(device_->delegate.get(), &graph, &verdicts);
+    ballot.trap.Rethrow();
     return std::move(ballot.refusals);
   }
 
@@ -128,23 +132,25 @@ Result<std::shared_ptr<const Device>> OpenDevice(Library library, const Delegate
   }
   const BatonPluginSettings settings = {
       sizeof(settings), static_cast<BatonPluginPrecision>(options.precision), values.data()};
-  void* delegate = nullptr;
-  Call call;
-  BATON_RETURN_IF_ERROR(call.Finish(library.table.create(&settings, &delegate, call.get())));
-  return std::make_shared<const Device>(std::move(library), delegate);
+  auto device = std::make_shared<Device>(std::move(library));
+  const BatonPlugin& table = device->library.table;
+  BATON_RETURN_IF_ERROR(device->delegate.Make(
+      table.destroy, [&](void** made, auto* call) { return table.create(&settings, made, call); }));
+  return std::shared_ptr<const Device>(std::move(device));
 }
 
 Result<Precision> PrecisionOf(const Device& device, Precision allowed) {
   const BatonPlugin& table = device.library.table;
   if (table.precision == nullptr) return allowed;
-  if (table.precision(device.delegate) == kBatonPluginPrecisionFloat32) return Precision::kFloat32;
+  if (table.precision(device.delegate.get()) == kBatonPluginPrecisionFloat32)
+    return Precision::kFloat32;
   if (allowed == Precision::kFloat16) return allowed;
   return InvalidArgument("it computes in less than float32, which needs the precision fp16");
 }
 
 Result<std::string> FingerprintOf(const Device& device, const DelegateOptions& options) {
   const Library& library = device.library;
-  const char* reported = library.table.fingerprint(device.delegate);
+  const char* reported = library.table.fingerprint(device.delegate.get());
   if (reported == nullptr) return BackendFailure("its fingerprint is null");
   Hasher hasher;
   hasher.Add(reported).Add(library.content).Add(static_cast<int>(options.precision));

@@ -25,7 +25,20 @@ std::string FormatLine(const char* format, va_list arguments) {
   return OneLine(text.c_str());
 }
 
+void Trap::Run(FunctionRef<void()> callback) noexcept {
+  try {
+    if (!caught_) callback();
+  } catch (...) {
+    caught_ = std::current_exception();
+  }
+}
+
+void Trap::Rethrow() const {
+  if (caught_) std::rethrow_exception(caught_);
+}
+
 Status Call::Finish(BatonPluginStatus status) const {
+  trap_.Rethrow();
   if (status == kBatonPluginOk) return {};
   const std::string message =
       message_.empty() ? Text("the plugin returned status ", status, " without saying why")
@@ -39,19 +52,28 @@ BatonPluginStatus Call::Fail(const BatonPluginCall* call, BatonPluginStatus stat
                              const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  static_cast<Call*>(call->context)->message_ = FormatLine(format, arguments);
+  Call& self = *static_cast<Call*>(call->context);
+  self.trap_.Run([&] { self.message_ = FormatLine(format, arguments); });
   va_end(arguments);
   return status;
 }
 
 void Call::Log(const BatonPluginCall* call, const char* format, ...) {
-  const Logger* log = static_cast<const Call*>(call->context)->log_;
-  if (log == nullptr) return;
+  Call& self = *static_cast<Call*>(call->context);
+  if (self.log_ == nullptr) return;
   va_list arguments;
   va_start(arguments, format);
-  const std::string line = FormatLine(format, arguments);
+  self.trap_.Run([&] { (*self.log_)(LogLevel::kDetail, FormatLine(format, arguments)); });
   va_end(arguments);
-  (*log)(LogLevel::kDetail, line);
+}
+
+Status Handle::Make(Destroyer destroy,
+                    FunctionRef<BatonPluginStatus(void**, const BatonPluginCall*)> make,
+                    const Logger* log) {
+  Call call(log);
+  const BatonPluginStatus status = make(&object_, call.get());
+  if (status == kBatonPluginOk) destroy_ = destroy;
+  return call.Finish(status);
 }
 
 }  // namespace baton::plugin

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdarg>
+#include <exception>
 #include <string>
 
+#include "base/function_ref.h"
 #include "baton/log.h"
 #include "baton/plugin.h"
 #include "baton/status.h"
@@ -14,6 +16,17 @@ namespace baton::plugin {
 std::string OneLine(const char* text);
 [[gnu::format(printf, 1, 0)]] std::string FormatLine(const char* format, va_list arguments);
 
+// Keeps an exception in one of Baton's callbacks from unwinding through the plugin that called it.
+class Trap {
+ public:
+  void Run(FunctionRef<void()> callback) noexcept;
+  // Throws the first one that it caught, if any. That is for when the plugin has returned.
+  void Rethrow() const;
+
+ private:
+  std::exception_ptr caught_;
+};
+
 // One call of a function that can fail. It allocates nothing unless the plugin says something.
 class Call {
  public:
@@ -23,7 +36,8 @@ class Call {
 
   const BatonPluginCall* get() const { return &callbacks_; }
 
-  // What the function returned, with the message that it left.
+  // What the function returned, with the message that it left. It may throw, so whatever the
+  // function made must have an owner by then.
   Status Finish(BatonPluginStatus status) const;
 
  private:
@@ -34,6 +48,31 @@ class Call {
   const BatonPluginCall callbacks_ = {sizeof(BatonPluginCall), this, Fail, Log};
   const Logger* log_;
   std::string message_;
+  Trap trap_;
+};
+
+// Owns one of a plugin's objects from the moment that it is made. Null is as good as any other.
+class Handle {
+ public:
+  using Destroyer = void (*)(void*);
+
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    if (destroy_ != nullptr) destroy_(object_);
+  }
+
+  // To be called once. `destroy` may be null.
+  Status Make(Destroyer destroy,
+              FunctionRef<BatonPluginStatus(void** object, const BatonPluginCall* call)> make,
+              const Logger* log = nullptr);
+
+  void* get() const { return object_; }
+
+ private:
+  void* object_ = nullptr;
+  Destroyer destroy_ = nullptr;
 };
 
 }  // namespace baton::plugin

@@ -37,7 +37,7 @@ std::string NameForNodes(const BatonPluginGraph& graph, std::span<const int32_t>
 struct KernelCollector {
   static void Add(const BatonPluginKernelList* list, const BatonPluginKernel* kernel) {
     auto& self = *static_cast<KernelCollector*>(list->context);
-    if (self.status.ok()) self.status = self.TryToAdd(kernel);
+    if (self.status.ok()) self.trap.Run([&] { self.status = self.TryToAdd(kernel); });
   }
 
   Status TryToAdd(const BatonPluginKernel* kernel) {
@@ -68,6 +68,18 @@ struct KernelCollector {
   const GraphView& view;
   std::vector<KernelInfo> kernels = {};
   Status status = {};
+  Trap trap = {};
+};
+
+struct ByteCollector {
+  static void Append(const BatonPluginWriter* writer, const void* more, size_t size) {
+    auto& self = *static_cast<ByteCollector*>(writer->context);
+    if (more == nullptr) return;
+    self.trap.Run([&] { self.bytes.append(static_cast<const char*>(more), size); });
+  }
+
+  std::string bytes;
+  Trap trap;
 };
 
 bool IsCancelled(const BatonPluginRun* run) {
@@ -81,20 +93,20 @@ double PlausibleTime(double microseconds) {
 class PluginExecutor final : public Executor {
  public:
   // With no `listed_kernels`, it times the whole run itself.
-  PluginExecutor(const BatonPlugin& table, void* program, void* executor,
-                 const BatonPluginGraph& partition, size_t listed_kernels)
+  PluginExecutor(const BatonPlugin& table, void* program, const BatonPluginGraph& partition,
+                 size_t listed_kernels)
       : table_(table),
         program_(program),
-        executor_(executor),
         inputs_(partition.input_count),
         outputs_(partition.output_count),
         starts_(listed_kernels),
         durations_(listed_kernels) {}
-  PluginExecutor(const PluginExecutor&) = delete;
-  PluginExecutor& operator=(const PluginExecutor&) = delete;
 
-  ~PluginExecutor() override {
-    if (table_.destroy_executor != nullptr) table_.destroy_executor(executor_);
+  Status Make() {
+    return executor_.Make(table_.destroy_executor, [&](void** made, const BatonPluginCall* call) {
+      return table_.create_executor != nullptr ? table_.create_executor(program_, made, call)
+                                               : BatonPluginStatus{kBatonPluginOk};
+    });
   }
 
   Status Run(const Invocation& invocation) override {
@@ -126,7 +138,7 @@ class PluginExecutor final : public Executor {
                                 .kernel_starts = starts,
                                 .kernel_durations = durations};
     Call call;
-    const BatonPluginStatus status = table_.run(program_, executor_, &run, call.get());
+    const BatonPluginStatus status = table_.run(program_, executor_.get(), &run, call.get());
     if (status == kBatonPluginCancelled && invocation.cancelled) {
       return {StatusCode::kCancelled, "cancelled"};
     }
@@ -135,7 +147,7 @@ class PluginExecutor final : public Executor {
 
   const BatonPlugin& table_;
   void* program_;
-  void* executor_;
+  Handle executor_;
   std::vector<const void*> inputs_;
   std::vector<void*> outputs_;
   std::vector<double> starts_;
@@ -144,17 +156,20 @@ class PluginExecutor final : public Executor {
 
 class PluginProgram final : public Program {
  public:
-  PluginProgram(std::shared_ptr<const Device> device, std::unique_ptr<const GraphView> view,
-                void* program)
-      : device_(std::move(device)), view_(std::move(view)), program_(program) {}
-  PluginProgram(const PluginProgram&) = delete;
-  PluginProgram& operator=(const PluginProgram&) = delete;
-  ~PluginProgram() override { table().destroy_program(program_); }
+  PluginProgram(std::shared_ptr<const Device> device, const Graph& partition)
+      : device_(std::move(device)), view_(std::make_unique<const GraphView>(partition)) {}
+
+  Status Make(const ProgramMaker& make, const Logger& log) {
+    return program_.Make(
+        table().destroy_program,
+        [&](void** made, const BatonPluginCall* call) { return make(&view_->get(), made, call); },
+        &log);
+  }
 
   Status ListKernels() {
     KernelCollector collector = {*view_};
     const BatonPluginKernelList list = {sizeof(list), &collector, KernelCollector::Add};
-    if (table().list_kernels != nullptr) table().list_kernels(program_, &list);
+    if (table().list_kernels != nullptr) table().list_kernels(program_.get(), &list);
     listed_kernels_ = collector.kernels.size();
     if (listed_kernels_ == 0) {
       std::vector<int32_t> all(view_->get().node_count);
@@ -167,6 +182,7 @@ class PluginProgram final : public Program {
                                        .nodes = all.data()};
       list.add(&list, &whole);
     }
+    collector.trap.Rethrow();
     kernels_ = std::move(collector.kernels);
     return collector.status;
   }
@@ -174,26 +190,20 @@ class PluginProgram final : public Program {
   std::span<const KernelInfo> kernels() const override { return kernels_; }
 
   Result<std::unique_ptr<Executor>> Instantiate() const override {
-    void* executor = nullptr;
-    if (table().create_executor != nullptr) {
-      Call call;
-      BATON_RETURN_IF_ERROR(call.Finish(table().create_executor(program_, &executor, call.get())));
-    }
-    return std::make_unique<PluginExecutor>(table(), program_, executor, view_->get(),
-                                            listed_kernels_);
+    auto executor =
+        std::make_unique<PluginExecutor>(table(), program_.get(), view_->get(), listed_kernels_);
+    BATON_RETURN_IF_ERROR(executor->Make());
+    return executor;
   }
 
   Result<SharedBytes> Save() const override {
     if (table().save == nullptr) return Unimplemented("the plugin cannot save programs");
-    std::string saved;
-    const auto append = [](const BatonPluginWriter* writer, const void* bytes, size_t size) {
-      if (bytes == nullptr) return;
-      static_cast<std::string*>(writer->context)->append(static_cast<const char*>(bytes), size);
-    };
-    const BatonPluginWriter writer = {sizeof(writer), &saved, append};
+    ByteCollector saved;
+    const BatonPluginWriter writer = {sizeof(writer), &saved, ByteCollector::Append};
     Call call;
-    BATON_RETURN_IF_ERROR(call.Finish(table().save(program_, &writer, call.get())));
-    return SharedBytes::CopyOf(std::as_bytes(std::span(saved)));
+    BATON_RETURN_IF_ERROR(call.Finish(table().save(program_.get(), &writer, call.get())));
+    saved.trap.Rethrow();
+    return SharedBytes::CopyOf(std::as_bytes(std::span(saved.bytes)));
   }
 
  private:
@@ -201,7 +211,7 @@ class PluginProgram final : public Program {
 
   std::shared_ptr<const Device> device_;
   std::unique_ptr<const GraphView> view_;
-  void* program_;
+  Handle program_;
   std::vector<KernelInfo> kernels_;
   size_t listed_kernels_ = 0;
 };
@@ -211,11 +221,8 @@ class PluginProgram final : public Program {
 Result<std::unique_ptr<Program>> MakeProgram(std::shared_ptr<const Device> device,
                                              const Graph& partition, const Logger& log,
                                              const ProgramMaker& make) {
-  auto view = std::make_unique<const GraphView>(partition);
-  void* made = nullptr;
-  Call call(&log);
-  BATON_RETURN_IF_ERROR(call.Finish(make(&view->get(), &made, call.get())));
-  auto program = std::make_unique<PluginProgram>(std::move(device), std::move(view), made);
+  auto program = std::make_unique<PluginProgram>(std::move(device), partition);
+  BATON_RETURN_IF_ERROR(program->Make(make, log));
   BATON_RETURN_IF_ERROR(program->ListKernels());
   return program;
 }

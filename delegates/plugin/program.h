@@ -7,19 +7,17 @@
 
 #include "backend/accelerator.h"
 #include "baton/plugin.h"
+#include "delegates/plugin/call.h"
 #include "delegates/plugin/library.h"
 
 namespace baton::plugin {
 
 // What a plugin's `create` made. Programs share it, and so keep the library loaded.
 struct Device {
-  Device(Library plugin, void* created) : library(std::move(plugin)), delegate(created) {}
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  ~Device() { library.table.destroy(delegate); }
+  explicit Device(Library plugin) : library(std::move(plugin)) {}
 
   const Library library;
-  void* const delegate;
+  Handle delegate;
 };
 
 // Calls the plugin's `compile` or `restore`.

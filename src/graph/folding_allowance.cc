@@ -9,7 +9,6 @@
 namespace baton {
 namespace {
 
-// Work is counted in elements read, elements written and multiplications.
 constexpr double kBaseFoldingWork = 1 << 28;
 constexpr double kFoldingWorkPerStoredByte = 64;
 // Arithmetic on shapes is never put off, since that would make the tensors after it dynamic.
@@ -17,7 +16,8 @@ constexpr double kFreeFoldingWork = 256;
 
 thread_local FoldingAllowance* current_allowance = nullptr;
 
-// An estimate from above.
+}  // namespace
+
 double FoldingWork(const Operands& node) {
   const auto size = [](const TensorView& tensor) { return static_cast<double>(tensor.elements()); };
   double written = 0;
@@ -70,8 +70,6 @@ double FoldingWork(const Operands& node) {
       return read + written;
   }
 }
-
-}  // namespace
 
 FoldingAllowance::FoldingAllowance(int64_t stored_bytes) : work_left_(kBaseFoldingWork) {
   if (current_allowance != nullptr) return;

@@ -6,6 +6,10 @@
 
 namespace baton {
 
+// An estimate from above of a node's work, in elements read, elements written and multiplications.
+// Its shapes must be inferred.
+double FoldingWork(const Operands& node);
+
 // Bounds the arithmetic that is done ahead of a run, where nothing can cancel it. A few bytes of a
 // file can ask for any amount. What is over the allowance is left for the run.
 //

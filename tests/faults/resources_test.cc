@@ -84,6 +84,16 @@ TEST_P(LackOfMemory, IsAnErrorOrAFallbackForAnOnnxModel) {
   ExpectToSurviveALackOfMemory({folder.Write("m.onnx", File(graph)), {4, 2, 3, 3}, GetParam()});
 }
 
+TEST(LackOfMemoryAroundAPlugin, IsAnErrorOrAFallback) {
+  using namespace wire;  // NOLINT(google-build-using-namespace)
+  const TemporaryFolder folder;
+  const Fields graph = Input("x", Dims{-1, 2}) + Apply("Mul", {"x", "x"}, {"square"}) +
+                       Apply("Neg", {"square"}, {"y"}) + Output("y");
+  App app = {folder.Write("m.onnx", File(graph)), {4, 2}, BATON_EXAMPLE_PLUGIN};
+  app.compiled_file = folder.Path("model.baton");
+  ExpectToSurvive(Fault::kHeap, 400, app);
+}
+
 class LackOfMemoryInAProgram : public ::testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, LackOfMemoryInAProgram,
                          ::testing::Values("branches", "external_weights", "state",

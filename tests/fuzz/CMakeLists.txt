@@ -11,7 +11,7 @@ target_link_libraries(baton_fuzzing
   PUBLIC baton_test_support baton_cli baton_protozero baton_schema_cache)
 baton_compile_in_batches(baton_fuzzing)
 
-add_executable(derive_seeds derive_seeds.cc)
+add_executable(derive_seeds derive_seeds.cc side_file_seeds.cc ../onnx/writer.cc)
 target_link_libraries(derive_seeds PRIVATE baton_fuzzing)
 target_compile_definitions(derive_seeds PRIVATE BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

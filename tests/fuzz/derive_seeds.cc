@@ -12,6 +12,7 @@
 #include "runtime/interpreter_impl.h"
 #include "tests/fuzz/backends.h"
 #include "tests/fuzz/exercise.h"
+#include "tests/fuzz/side_file_seeds.h"
 #include "tests/support/packed_metadata.h"
 #include "tests/support/recipe.h"
 #include "tests/support/seeds.h"
@@ -63,7 +64,9 @@ void DeriveFromGraph(const fs::path& path) {
   if (!graph) return;
   if (const Result<SharedBytes> file = ExportTflite(*graph); file.ok()) {
     OfferSeed("tflite", AsText(file->span()));
-    if (file->size() < 4096) OfferCompiledFile(file->span(), path.parent_path().concat(".baton"));
+    // A sample, since they differ mostly in their models.
+    if (file->size() < 4096 && path.filename().string().front() == '0')
+      OfferCompiledFile(file->span(), path.parent_path().concat(".baton"));
   }
   OfferContextBinaries(*graph);
 }
@@ -102,6 +105,7 @@ int main() {
 
   for (const auto& entry : fs::directory_iterator(seeds / "graph")) fuzz::DeriveFromGraph(entry);
   fuzz::OfferMetadata();
+  fuzz::OfferModelsWithSideFiles();
   for (const auto& entry : fs::recursive_directory_iterator(BATON_SOURCE_DIR "/tests")) {
     const fs::path& path = entry.path();
     if (path.extension() == ".pte") test::OfferSeed("pte", test::ReadFile(path));

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "baton/explain.h"
 #include "baton/inspect.h"
+#include "runtime/interpreter_impl.h"
 #include "tests/fuzz/backends.h"
 #include "tests/fuzz/guarded_run.h"
 #include "tests/fuzz/hostile.h"
@@ -18,7 +19,15 @@ namespace {
 // A valid model may take any time. Whatever is slow within these is a finding.
 bool WouldBeSlow(const Interpreter& interpreter) {
   const Statistics statistics = GetStatistics(interpreter);
-  return statistics.arena_bytes > 2 << 20 || statistics.multiply_accumulates > 1 << 21;
+  if (statistics.arena_bytes > 1 << 20 || statistics.multiply_accumulates > 1 << 19) return true;
+  Subgraph& subgraph = Interpreter::Impl::Of(interpreter).selected();
+  const auto is_static = [&](TensorId id) {
+    return subgraph.tensors()[id].storage == Storage::kArena;
+  };
+  return std::ranges::any_of(subgraph.graph().nodes, [&](const Node& node) {
+    return !node.outputs.empty() && std::ranges::all_of(node.outputs, is_static) &&
+           FoldingWork(Operands(node, subgraph.tensors())) > 1 << 26;
+  });
 }
 
 // Mostly numbers that are valid as indices, so that the run goes on.

@@ -24,6 +24,21 @@ Fields EitherWay(const Fields& branch) {
                                                Subgraph("else_branch", branch + Output("r")));
 }
 
+TEST(HostileOnnx, HasTablesThatAreFarLargerThanTheirBytes) {
+  const auto many = [](const Fields& one) {
+    Fields all;
+    for (int i = 0; i < 50'000; ++i) all += one;
+    return all;
+  };
+  const Fields long_list = Initializer(Bytes(7, std::string(200'000, '\0')));
+  for (const Fields& graph : {many(Bytes(5, "")), many(Bytes(13, "")), many(Bytes(15, "")),
+                              Bytes(1, many(Bytes(5, ""))), long_list}) {
+    const std::string file = File(graph + Output("y"));
+    EXPECT_THAT(Model::FromBuffer(std::as_bytes(std::span(file)), {.max_memory = 1 << 20}).status(),
+                FailsWith(StatusCode::kResourceExhausted, "its tables: "));
+  }
+}
+
 TEST(HostileOnnx, GathersFromAShapeAlongAnAxisThatItLacks) {
   EXPECT_THAT(
       LoadingOf(Input("x", Dims{-1}) + Indices("i", {}, {0}) + Apply("Shape", {"x"}, {"s"}) +

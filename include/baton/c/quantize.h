@@ -22,6 +22,7 @@ typedef struct BatonCalibration {
   const char* (*name)(void* context, int32_t sample);
 } BatonCalibration;
 
+// Not a BatonDataType, so that zero is the default.
 typedef int32_t BatonActivations;
 enum {
   kBatonActivationsInt8 = 0,

@@ -25,10 +25,33 @@ constexpr uint32_t Sized(uint32_t n) {
   return protozero::tag_and_type(n, WireType::length_delimited);
 }
 
+// Charges the memory budget for what is parsed, which may be a hundred times the size of its bytes.
+class Tally {
+ public:
+  // Like protozero's errors, it ends the parse.
+  struct OverBudget {
+    Status status;
+  };
+
+  void Count(int64_t bytes) {
+    constexpr int64_t kLeastCharge = 64 << 10;
+    if ((uncharged_ += bytes) < kLeastCharge) return;
+    Result<MemoryCharge> charge = MemoryCharge::Of(std::exchange(uncharged_, 0));
+    if (!charge.ok()) throw OverBudget{charge.status()};
+    charges_.push_back(*std::move(charge));
+  }
+
+  std::vector<MemoryCharge> TakeCharges() { return std::move(charges_); }
+
+ private:
+  int64_t uncharged_ = 0;
+  std::vector<MemoryCharge> charges_;
+};
+
 // The field that a reader has reached. It may be read once.
 class Field {
  public:
-  explicit Field(protozero::pbf_reader& reader) : reader_(reader) {}
+  Field(protozero::pbf_reader& reader, Tally& tally) : reader_(reader), tally_(tally) {}
 
   uint32_t key() const { return reader_.tag_and_type(); }
   int64_t Integer() { return reader_.get_int64(); }
@@ -53,16 +76,24 @@ class Field {
   // A writer may pack a repeated field or not, whatever the schema says.
   void AppendTo(std::vector<int64_t>& list) {
     if (reader_.wire_type() == WireType::varint) return list.push_back(Integer());
-    for (int64_t integer : reader_.get_packed_int64()) list.push_back(integer);
+    AppendAll(reader_.get_packed_int64(), list);
   }
 
   void AppendTo(std::vector<float>& list) {
     if (reader_.wire_type() == WireType::fixed32) return list.push_back(reader_.get_float());
-    for (float real : reader_.get_packed_float()) list.push_back(real);
+    AppendAll(reader_.get_packed_float(), list);
   }
 
  private:
+  template <typename T>
+  void AppendAll(const auto& packed, std::vector<T>& list) {
+    tally_.Count(packed.size() * sizeof(T));
+    if (list.empty()) list.reserve(packed.size());
+    for (T number : packed) list.push_back(number);
+  }
+
   protozero::pbf_reader& reader_;
+  Tally& tally_;
 };
 
 class Parser {
@@ -70,11 +101,17 @@ class Parser {
   template <typename Message>
   void Parse(std::string_view bytes, Message& message) {
     protozero::pbf_reader reader(bytes.data(), bytes.size());
-    while (reader.next()) Read(Field(reader), message);
+    tally_.Count(sizeof(Message));
+    while (reader.next()) {
+      // As much as an entry of a list, but for the few lists that count their own.
+      tally_.Count(sizeof(std::string_view));
+      Read(Field(reader, tally_), message);
+    }
     if constexpr (requires { message.bytes; }) message.bytes = std::ssize(bytes);
     if constexpr (requires { message.body; }) message.body.bytes = std::ssize(bytes);
   }
 
+  Tally& tally() { return tally_; }
   bool too_deep() const { return too_deep_; }
   int64_t node_count() const { return node_count_; }
 
@@ -111,7 +148,14 @@ class Parser {
     Nested(field, graph.nodes.emplace_back());
   }
 
+  template <typename Message>
+  void ReadName(Field field, std::vector<Message>& list) {
+    tally_.Count(sizeof(Message));
+    list.push_back({.name = field.Bytes()});
+  }
+
   void ReadSparse(Field field, TensorProto& tensor) {
+    tally_.Count(sizeof(TensorProto) + sizeof(TensorProto::Sparsity));
     tensor.sparsity = std::make_shared<TensorProto::Sparsity>();
     Nested(field, Sparse{tensor});
   }
@@ -258,9 +302,9 @@ class Parser {
   void Read(Field field, FunctionProto& function) {
     switch (field.key()) {
       case Sized(1): function.id.name = field.Bytes(); return;
-      case Sized(4): return function.body.inputs.push_back({.name = field.Bytes()});
-      case Sized(5): return function.body.outputs.push_back({.name = field.Bytes()});
-      case Sized(6): return function.attributes.push_back({.name = field.Bytes()});
+      case Sized(4): return ReadName(field, function.body.inputs);
+      case Sized(5): return ReadName(field, function.body.outputs);
+      case Sized(6): return ReadName(field, function.attributes);
       case Sized(7): return ReadNode(field, function.body);
       case Sized(9): return ReadOpset(field, function.opsets);
       case Sized(10): function.id.domain = field.Domain(); return;
@@ -286,6 +330,7 @@ class Parser {
   }
   // clang-format on
 
+  Tally tally_;
   int depth_ = 0;
   bool too_deep_ = false;
   int64_t node_count_ = 0;
@@ -302,6 +347,8 @@ Result<Message> ParseMessage(std::string_view bytes) {
     return InvalidArgument("it is truncated or damaged: a field runs past the end of its message");
   } catch (const protozero::exception&) {
     return InvalidArgument("it is damaged: its bytes are not a protocol buffer");
+  } catch (const Tally::OverBudget& over) {
+    return Within("its tables", over.status);
   } catch (const std::bad_alloc&) {
     return ResourceExhausted("its tables do not fit in memory");
   }
@@ -309,6 +356,7 @@ Result<Message> ParseMessage(std::string_view bytes) {
     return ResourceExhausted("its graphs nest over ", kMaxNesting, " deep, the limit");
   }
   BATON_RETURN_IF_ERROR(CheckNodeCount(parser.node_count()));
+  if constexpr (requires { message.charges; }) message.charges = parser.tally().TakeCharges();
   return message;
 }
 

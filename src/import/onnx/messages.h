@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/memory_budget.h"
 #include "baton/status.h"
 
 namespace baton::onnx {
@@ -104,6 +105,7 @@ struct ModelProto {
   Opsets opsets = {};
   std::optional<GraphProto> graph = {};
   std::map<OperatorId, FunctionProto> functions = {};
+  std::vector<MemoryCharge> charges = {};  // For all of these.
 };
 
 Result<ModelProto> ParseModel(std::string_view bytes);

@@ -47,7 +47,8 @@ Scope::Scope(Scope& outer, ir::Builder& builder, Capture capture)
 
 void Scope::Define(std::string_view name, Binding binding) {
   if (const auto& sequence = binding.held.sequence) {
-    builder_.Fail(source_.allowance.Spend(std::ssize(*sequence) * int64_t{sizeof(Value)}));
+    const Status room = source_.allowance.Spend(std::ssize(*sequence) * int64_t{sizeof(Value)});
+    builder_.Fail(Within("each version of a sequence is a copy", room));
   }
   if (!bindings_.emplace(name, std::move(binding)).second) {
     builder_.Fail(InvalidArgument(Quoted(name), " already has a value"));
