@@ -37,8 +37,11 @@ def summarize(name: str, log: str) -> str:
     ]
     if not edges:
         return row
+    entered = sum(reached > 0 for reached, _ in edges)
     reached, total = map(sum, zip(*edges, strict=True))
-    return f"{row} {reached / total:.0%} of {total:,} |"
+    return (
+        f"{row} {entered / len(edges):.0%} of {len(edges):,} | {reached / total:.0%} of {total:,} |"
+    )
 
 
 def fuzz(name: str, folder: Path, minutes: float | None) -> bool:
@@ -80,7 +83,10 @@ def main() -> int:
     if unknown := set(arguments.fuzzers) - set(SUBJECTS):
         parser.error(f"there is no fuzzer {', '.join(unknown)}")
 
-    print("| Fuzzer | Executions | Edges |" + (" Of its subject |" if arguments.minutes else ""))
+    print(
+        "| Fuzzer | Executions | Edges |"
+        + (" Subject's functions | Subject's edges |" if arguments.minutes else "")
+    )
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         names = arguments.fuzzers or SUBJECTS
         clean = list(pool.map(lambda name: fuzz(name, arguments.folder, arguments.minutes), names))
