@@ -12,23 +12,12 @@
 #include "kernels/cpu/encoding.h"
 #include "kernels/cpu/free_nodes.h"
 #include "kernels/reference/rounding.h"
+#include "passes/rewrite.h"
 
 namespace baton::cpu {
 namespace {
 
-// The one that the node has in its options, if they are any of these.
-template <typename... Options>
-Clamp ActivationAmong(const Node& node) {
-  for (Clamp activation : {node.attributes<Options>().activation...}) {
-    if (activation != Clamp()) return activation;
-  }
-  return {};
-}
-
-Clamp OwnActivation(const Node& node) {
-  return ActivationAmong<ArithmeticAttributes, ConvAttributes, FullyConnectedAttributes,
-                         PoolAttributes>(node);
-}
+Clamp OwnActivation(const Node& node) { return ActivationOf(node).value_or(Clamp()); }
 
 class Fuser {
  public:

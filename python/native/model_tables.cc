@@ -41,7 +41,7 @@ Result<std::vector<int64_t>> ReadShapeSignature(const Model& model, int graph, T
                            impl.file.Aligned(sizeof(flatbuffers::uoffset_t)));
     const auto* stored = tflite::wire::GetModel(file.data())->subgraphs()->Get(graph)->tensors();
     if (id < tflite::Size(stored)) {
-      const Shape signature = tflite::ToShape(stored->Get(id)->shape_signature());
+      const Shape signature = ToShape(stored->Get(id)->shape_signature());
       return std::vector<int64_t>(signature.begin(), signature.end());
     }
   }
