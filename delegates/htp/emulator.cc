@@ -20,6 +20,7 @@
 #include "base/ascii.h"
 #include "base/cleanup.h"
 #include "base/errors.h"
+#include "base/paths.h"
 
 namespace baton::htp {
 namespace {
@@ -88,7 +89,7 @@ Result<std::string> FindEmulator() {
   for (std::string_view folder : NonblankParts(folders != nullptr ? folders : "", ':')) {
     std::error_code error;
     const std::filesystem::path path =
-        std::filesystem::absolute(std::filesystem::path(folder) / kEmulatorName, error);
+        std::filesystem::absolute(PathIn(folder, kEmulatorName), error);
     if (is_regular_file(path, error) && access(path.c_str(), X_OK) == 0) {
       return path.string();
     }

@@ -12,6 +12,7 @@
 
 #include "base/cleanup.h"
 #include "base/errors.h"
+#include "base/paths.h"
 
 namespace baton {
 namespace {
@@ -32,7 +33,7 @@ bool WriteAll(int descriptor, Content pieces, bool durable) {
 }
 
 std::string NameBeside(const std::string& target) {
-  return fs::path(target).replace_filename(Text(".baton-", std::random_device()(), ".tmp"));
+  return PathBeside(target, Text(".baton-", std::random_device()(), ".tmp"));
 }
 
 // Writes a file that gets a name only once it is whole, so that a process that is killed meanwhile
@@ -42,7 +43,7 @@ std::string WriteThenName([[maybe_unused]] const std::string& target,
 #if defined(O_TMPFILE) && !defined(__ANDROID__)
   std::string name = NameBeside(target);
   const int descriptor =
-      open(fs::path(target).replace_filename(".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+      open(PathBeside(target, ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   if (descriptor < 0) return {};
   const Cleanup closer([descriptor] { close(descriptor); });
   const std::string unnamed = Text("/proc/self/fd/", descriptor);

@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/mapped_file.h"
+#include "base/paths.h"
 #include "cli/array_input.h"
 #include "cli/describe.h"
 #include "cli/formats/jpeg.h"
@@ -116,7 +117,7 @@ Result<std::string> FindSubfolder(const std::string& folder, const Interpreter& 
   }
   if (error) return IoError(Text("cannot read the folder ", folder), error.value());
   return InvalidArgument(InputName(interpreter, input), " has no samples: the model has several ",
-                         "inputs, so put its files in ", (fs::path(folder) / Text(input)).string(),
+                         "inputs, so put its files in ", PathIn(folder, Text(input)),
                          " or a subfolder with its name, or give one file for all with --input");
 }
 

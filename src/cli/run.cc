@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 #include <vector>
 
 #include "base/as_text.h"
 #include "base/errors.h"
 #include "base/mapped_file.h"
+#include "base/paths.h"
 #include "cli/classes.h"
 #include "cli/commands.h"
 #include "cli/describe.h"
@@ -110,7 +110,7 @@ Result<std::string> DescribeOutputs(const Interpreter& interpreter,
 }
 
 std::string OutputPath(const std::string& folder, int index) {
-  return std::filesystem::path(folder) / Text("output_", index, ".npy");
+  return PathIn(folder, Text("output_", index, ".npy"));
 }
 
 Status SaveOutputs(const Interpreter& interpreter, const std::string& folder) {

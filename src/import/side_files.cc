@@ -9,6 +9,7 @@
 #include "base/cleanup.h"
 #include "base/errors.h"
 #include "base/mapped_file.h"
+#include "base/paths.h"
 #include "graph/folding_allowance.h"
 #include "import/foreign_files.h"
 
@@ -44,7 +45,7 @@ Result<SharedBytes> SideFiles::Open(std::string_view path) {
                            "; load it from a file, or set ModelOptions::data_directory");
   }
   std::error_code error;
-  const fs::path file = fs::canonical(folder_ / relative, error);
+  const fs::path file = fs::canonical(PathIn(folder_.native(), key), error);
   if (error || path.find('\0') != std::string_view::npos || !fs::is_regular_file(file, error)) {
     return InvalidArgument("its data file ", Quoted(path), " is missing from ", folder_.string());
   }
@@ -65,13 +66,14 @@ Result<NamedFiles> SideFiles::OpenAll(std::string_view extension) {
   if (folder_.empty()) return opened_;
   std::error_code error;
   const fs::path twin = model_.filename().replace_extension(extension);
-  const bool has_twin = !model_.empty() && fs::exists(folder_ / twin, error);
+  const bool has_twin =
+      !model_.empty() && fs::exists(PathIn(folder_.native(), twin.native()), error);
   // libstdc++'s directory_iterator ends the process if it runs out of memory.
   DIR* const listing = opendir(folder_.c_str());
   if (listing == nullptr) return opened_;
   const Cleanup closer([listing] { closedir(listing); });
-  while (const dirent* entry =
-             readdir(listing)) {  // NOLINT(concurrency-mt-unsafe): its own stream.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): its own stream.
+  while (const dirent* entry = readdir(listing)) {
     const fs::path name = entry->d_name;
     if (has_twin ? name == twin : name.extension() == extension) {
       BATON_RETURN_IF_ERROR(Open(name.string()).status());

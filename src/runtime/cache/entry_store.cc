@@ -7,6 +7,7 @@
 #include "base/draft_file.h"
 #include "base/errors.h"
 #include "base/mapped_file.h"
+#include "base/paths.h"
 
 namespace baton {
 namespace {
@@ -65,7 +66,7 @@ Status EntryStore::TryToWrite(const CacheEntry& entry) const {
 }
 
 std::string EntryStore::PathOf(const Digest& key) const {
-  return std::filesystem::path(directory_) / Text(key, ".entry");
+  return PathIn(directory_, Text(key, ".entry"));
 }
 
 void EntryStore::Complain(const Status& failure) {
