@@ -35,7 +35,8 @@ class Tally {
 
   void Count(int64_t bytes) {
     constexpr int64_t kLeastCharge = 64 << 10;
-    if ((uncharged_ += bytes) < kLeastCharge) return;
+    uncharged_ += bytes;
+    if (uncharged_ < kLeastCharge) return;
     Result<MemoryCharge> charge = MemoryCharge::Of(std::exchange(uncharged_, 0));
     if (!charge.ok()) throw OverBudget{charge.status()};
     charges_.push_back(*std::move(charge));
