@@ -12,6 +12,7 @@ set(sources
   htp/quantized_graph.cc
   runtime/control_flow_test.cc
   runtime/sharing_test.cc
-  tflite_api/interpreter_test.cc)
+  tflite_api/cancel_test.cc)
 baton_test_program(concurrent_test ${sources} $<TARGET_OBJECTS:baton_tflite_api>)
 target_link_libraries(concurrent_test PRIVATE baton_schema_cache)
+target_include_directories(concurrent_test PRIVATE ${PROJECT_BINARY_DIR}/include)
