@@ -36,4 +36,4 @@ baton_layer(cpu FOR_SPEED
     view.cc
     winograd_convolution.cc
     winograd_filter.cc
-  ABOVE backend graph micro passes reference)
+  ABOVE backend builder graph micro passes reference)

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "builder/outline.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/image.h"
@@ -17,7 +18,13 @@
 namespace baton::cpu {
 namespace {
 
-Clamp OwnActivation(const Node& node) { return ActivationOf(node).value_or(Clamp()); }
+// Any binary operator may have one, though the passes give one to only a few.
+Clamp OwnActivation(const Node& node) {
+  if (ir::IsBroadcasting(node.op) || node.op == Op::kPrelu) {
+    return node.attributes<ArithmeticAttributes>().activation;
+  }
+  return ActivationOf(node).value_or(Clamp());
+}
 
 class Fuser {
  public:

@@ -11,9 +11,13 @@ target_link_libraries(baton_fuzzing
   PUBLIC baton_test_support baton_cli baton_protozero baton_schema_cache)
 baton_compile_in_batches(baton_fuzzing)
 
-add_executable(derive_seeds derive_seeds.cc side_file_seeds.cc ../onnx/writer.cc)
-target_link_libraries(derive_seeds PRIVATE baton_fuzzing)
-target_compile_definitions(derive_seeds PRIVATE BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Apart, because the writers of ONNX and of TFLite cannot be in one translation unit.
+add_library(baton_side_file_seeds OBJECT side_file_seeds.cc ../onnx/writer.cc)
+target_link_libraries(baton_side_file_seeds PUBLIC baton_fuzzing)
+target_compile_definitions(baton_side_file_seeds PUBLIC BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(derive_seeds derive_seeds.cc)
+target_link_libraries(derive_seeds PRIVATE baton_side_file_seeds)
 
 add_library(baton_fuzzer_main OBJECT main.cc mutations.cc recipe_mutations.cc)
 target_link_libraries(baton_fuzzer_main PUBLIC baton_fuzzing)
