@@ -240,6 +240,8 @@ void SpellBorder(Recipe& r) {
 }  // namespace
 
 Result<std::vector<Node>> Decompose(const Node& node, std::vector<TensorInfo>& tensors) {
+  const bool is_pool = node.op == Op::kAveragePool2D || node.op == Op::kL2Pool2D ||
+                       node.op == Op::kMaxPool2D || node.op == Op::kMaxPoolWithArgmax2D;
   Recipe recipe(node, tensors);
   if (node.op == Op::kReciprocal) {
     SpellReciprocal(recipe);
@@ -249,9 +251,10 @@ Result<std::vector<Node>> Decompose(const Node& node, std::vector<TensorInfo>& t
     SpellLayerNorm(recipe);
   } else if (IsPlainProduct(node, tensors)) {
     SpellPlainProduct(recipe);
-  } else if (const auto& least_norm = node.attributes<L2NormAttributes>().least_norm) {
+  } else if (const auto& least_norm = node.attributes<L2NormAttributes>().least_norm;
+             node.op == Op::kL2Normalization && least_norm) {
     SpellL2Normalization(recipe, *least_norm);
-  } else if (node.attributes<PoolAttributes>().border != Border()) {
+  } else if (is_pool && node.attributes<PoolAttributes>().border != Border()) {
     SpellBorder(recipe);
   } else {
     return std::vector{node};
