@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
-#include <cstdlib>
+#include <limits>
+#include <thread>
 
 #include "tests/gpu/fixture.h"
 #include "tests/gpu/vulkan/validation.h"
@@ -30,18 +33,28 @@ TEST_P(GpuLeaks, MemoryStaysFlatAsDelegatesComeAndGo) {
                          MakeInterpreter(graph, {{OpenGpu({})}, 1, /*allow_fallback=*/false}));
     ASSERT_THAT(interpreter.Invoke(), IsOk());
   };
-  for (int i = 0; i < 3; ++i) round();
-  const int64_t before = HeapBytesInUse();
+  // PoCL's own threads may hold a round's 2 MB for a while after clFinish has returned. So the
+  // start is the least of several readings, and the end is given time to fall.
+  round();
+  int64_t before = std::numeric_limits<int64_t>::max();
+  for (int i = 0; i < 3; ++i) {
+    round();
+    before = std::min(before, HeapBytesInUse());
+  }
   int64_t rounds = 0;  // 200 in the full run.
   ForEachSeed(10, [&](Random& /*random*/) {
     round();
     ++rounds;
   });
-  const int64_t growth = HeapBytesInUse() - before;
-  RecordProperty("growth", Text(growth, " bytes in ", rounds, " rounds"));
   // Freed memory counts as used while malloc caches it. And PoCL 3.1 keeps about 200 bytes for each
   // clBuildProgram, in any program: a warning of LLVM's, and an entry for a temporary file.
-  EXPECT_LT(growth, (256 + rounds) * 1024);
+  const int64_t allowed = (256 + rounds) * 1024;
+  for (int i = 0; i < 1000 && HeapBytesInUse() - before >= allowed; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  const int64_t growth = HeapBytesInUse() - before;
+  RecordProperty("growth", Text(growth, " bytes in ", rounds, " rounds"));
+  EXPECT_LT(growth, allowed);
 }
 
 }  // namespace
