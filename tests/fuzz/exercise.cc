@@ -21,6 +21,7 @@ bool WouldBeSlow(const Interpreter& interpreter) {
   const Statistics statistics = GetStatistics(interpreter);
   if (statistics.arena_bytes > 1 << 20 || statistics.multiply_accumulates > 1 << 19) return true;
   Subgraph& subgraph = Interpreter::Impl::Of(interpreter).selected();
+  if (!subgraph.prepared()) return false;  // It has no shapes yet, and will refuse to run.
   const auto is_static = [&](TensorId id) {
     return subgraph.tensors()[id].storage == Storage::kArena;
   };

@@ -203,6 +203,28 @@ TEST(HtpCompiler, RefusesMoreTilesThanItCanSchedule) {
   EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("reads of them"));
 }
 
+TEST(HtpCompiler, BoundsItsSearchForTiles) {
+  GraphBuilder b;
+  const std::vector<TensorId> parts(8000, b.Input({4, 4096}, Int8(1)));
+  const TensorId y = b.Add(Op::kConcatenation, parts, AxisAttributes{0});
+  EXPECT_THAT(CompileError(b.Build({y}), {32 << 10}), HasSubstr("the search for its tiles"));
+}
+
+TEST(HtpSpans, GiveTheHullOfAnyStretch) {
+  ForEachSeed(20, [](Random& random) {
+    std::vector<Range> each(random.Int(1, 20));
+    for (Range& span : each) span = {random.Int(-50, 0), random.Int(1, 50)};
+    const htp::Spans spans(std::ssize(each), [&](int64_t i) { return each[i]; });
+    for (int64_t first = 0; first < spans.size(); ++first) {
+      Range hull = each[first];
+      for (int64_t last = first; last < spans.size(); ++last) {
+        hull = {std::min(hull.begin, each[last].begin), std::max(hull.end, each[last].end)};
+        EXPECT_EQ(spans.Hull({first, last + 1}), hull);
+      }
+    }
+  });
+}
+
 TEST(HtpCompiler, BoundsItsSearchForRoom) {
   GraphBuilder b;
   const TensorId x = b.Input({4}, Int8(1));

@@ -97,7 +97,7 @@ int64_t TableBytes(std::span<const Operation> operations) {
     }
     for (const Read& read : operation.reads) {
       for (const Access& access : read.axes) {
-        if (access.spans != nullptr) entries += std::ssize(*access.spans);
+        if (access.spans != nullptr) entries += 2 * access.spans->size();
       }
     }
   }

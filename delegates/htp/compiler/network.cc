@@ -6,16 +6,10 @@ namespace baton::htp {
 
 Range Access::Needs(const Box& outputs) const {
   const Range along = follows == kFixed ? Range{0, 1} : outputs.along(follows);
-  if (spans == nullptr) {
-    const int64_t first = along.begin / divisor * stride + offset;
-    const int64_t last = (along.end - 1) / divisor * stride + offset;
-    return {std::min(first, last), std::max(first, last) + extent};
-  }
-  Range hull = (*spans)[along.begin];
-  for (int64_t i = along.begin; i < along.end; ++i) {
-    hull = {std::min(hull.begin, (*spans)[i].begin), std::max(hull.end, (*spans)[i].end)};
-  }
-  return hull;
+  if (spans != nullptr) return spans->Hull(along);
+  const int64_t first = along.begin / divisor * stride + offset;
+  const int64_t last = (along.end - 1) / divisor * stride + offset;
+  return {std::min(first, last), std::max(first, last) + extent};
 }
 
 Read Read::Whole(const Value& value) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "delegates/htp/compiler/box.h"
+#include "delegates/htp/compiler/spans.h"
 #include "delegates/htp/executor/format.h"
 
 namespace baton::htp {
@@ -40,7 +41,7 @@ struct Value {
 };
 
 // Along one axis of an input, the positions that output position i needs: `extent` of them from
-// i / divisor * stride + offset on, or else spans[i].
+// i / divisor * stride + offset on, or else its span.
 struct Access {
   static constexpr int kFixed = -1;
 
@@ -49,9 +50,9 @@ struct Access {
   int64_t extent = 1;
   int64_t stride = 1;
   int64_t divisor = 1;
-  std::shared_ptr<const std::vector<Range>> spans = {};
+  std::shared_ptr<const Spans> spans = {};
 
-  static Access Along(int axis) { return {.follows = axis}; }
+  static Access Along(int axis) noexcept { return {.follows = axis}; }
   static Access Whole(int64_t size) { return {.extent = size}; }
 
   // From the first to the last that a box of outputs needs.

@@ -14,9 +14,7 @@ namespace {
 template <typename SpanOf>
 Result<Access> BySpans(int axis, int64_t outputs, SpanOf span_of) {
   BATON_RETURN_IF_ERROR(CheckSpanCount(outputs));
-  auto spans = std::make_shared<std::vector<Range>>(outputs);
-  for (int64_t out = 0; out < outputs; ++out) (*spans)[out] = span_of(out);
-  return Access{.follows = axis, .spans = std::move(spans)};
+  return Access{.follows = axis, .spans = std::make_shared<Spans>(outputs, span_of)};
 }
 
 // Only the taps on the image, so that no tile is copied for the sake of its padding.

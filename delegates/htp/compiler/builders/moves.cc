@@ -137,10 +137,9 @@ Value GatherAtOnce(Builder& builder, const Value& value, const Shape& shape,
     for (int i = 1; i < kRank; ++i) {
       if (map[i] == kUntouched || indices[map[i]].empty()) continue;
       const std::vector<int32_t>& picks = indices[map[i]];
-      auto spans = std::make_shared<std::vector<Range>>();
-      for (int64_t index : picks) spans->push_back({index, index + 1});
-      reads[0].axes[i].spans = std::move(spans);
       size[i] = std::ssize(picks);
+      const auto picked = [&](int64_t out) { return Range{picks[out], picks[out] + int64_t{1}}; };
+      reads[0].axes[i].spans = std::make_shared<Spans>(size[i], picked);
       reads[i] = Read::Whole(builder.Table({1, 1, 1, size[i]}, picks));
       reads[i].axes[kChannels] = Access::Along(i);
     }

@@ -12,6 +12,8 @@ namespace {
 constexpr int64_t kMostTasks = 1 << 18;  // Of a partition.
 // Of a piece by a task. Where each task reads from all of an array, these grow as the square.
 constexpr int64_t kMostReads = 1 << 21;
+// Of a writer, in the search for the pieces' sizes. Where an array has many, so do these.
+constexpr int64_t kMostVisits = 1 << 24;
 
 Status TooManyTiles() {
   return ResourceExhausted("it is over htp's limit of ", kMostTasks, " tiles, or of ", kMostReads,
@@ -33,7 +35,15 @@ struct TaskCount {
     }
   }
 
+  void Visit(int64_t writers) {
+    visits += writers;
+    if (visits <= kMostVisits) return;
+    status = ResourceExhausted("the search for its tiles is over htp's limit of ", kMostVisits,
+                               " steps (use a smaller input or batch)");
+  }
+
   int64_t tasks = 0;
+  int64_t visits = 0;
   std::vector<MemoryCharge> charges;
   Status status;
 };
@@ -119,6 +129,7 @@ class Cutter {
 
   // Of a piece, and of the inputs of its hungriest writer with one granule's weights.
   int64_t Footprint(const Box& box) const {
+    tasks_.Visit(std::ssize(writers_));
     int64_t most = 0;
     for (const Operation* writer : writers_) {
       const Box outputs = OutputsWithin(box, *writer);
