@@ -3,6 +3,7 @@
 // on the integers instead. Nothing here looks past a quantize, so every rounding of the file stays.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <span>
@@ -63,7 +64,7 @@ std::optional<Clamped> AsClamped(const Value& y) {
   if (const std::optional<Clamp> bounds = ReluBounds(op)) return Clamped{y.operand(0), *bounds};
   for (int side = 0; side < 2 && (op == Op::kMaximum || op == Op::kMinimum); ++side) {
     const std::optional<double> number = y.operand(side).Scalar();
-    if (!number || y.operand(side).rank() > 0 || *number != *number) continue;
+    if (!number || y.operand(side).rank() > 0 || std::isnan(*number)) continue;
     const auto bound = static_cast<float>(*number);
     return Clamped{y.operand(1 - side),
                    op == Op::kMaximum ? Clamp{.min = bound} : Clamp{.max = bound}};

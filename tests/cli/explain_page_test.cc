@@ -36,6 +36,7 @@ class ExplainPage : public DelegationTest {
  protected:
   void SetUp() override {
     for (const char* name : {"chromium", "chromium-browser", "google-chrome"}) {
+      // NOLINTNEXTLINE(bugprone-command-processor): the test wrote the command itself.
       if (std::system(Text("command -v ", name, " >/dev/null").c_str()) != 0) continue;
       browser = name;
       return;
@@ -51,6 +52,7 @@ class ExplainPage : public DelegationTest {
              " --user-data-dir='", folder.Path("profile"), "' --dump-dom 'file://",
              folder.Write("page.html", page), fragment, "' >'", folder.Path("dom"), "' 2>'",
              folder.Path("log"), "'");
+    // NOLINTNEXTLINE(bugprone-command-processor): the test wrote the command itself.
     EXPECT_EQ(std::system(command.c_str()), 0) << ReadFile(folder.Path("log"));
     const std::string dom = ReadFile(folder.Path("dom"));
     return dom.substr(0, dom.find("<script id=\"data\""));

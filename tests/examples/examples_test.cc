@@ -42,6 +42,7 @@ class Examples : public ::testing::Test {
     for (const std::string& argument : arguments) command += Text(" '", argument, "'");
     command += Text(" <'", folder.Write("in", input), "' >'", folder.Path("out"), "' 2>'",
                     folder.Path("err"), "'");
+    // NOLINTNEXTLINE(bugprone-command-processor): the test wrote the command itself.
     const int status = std::system(command.c_str());
     errors = ReadFile(folder.Path("err"));
     EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) <= 1) << command << "\n" << errors;

@@ -43,7 +43,7 @@ void Random::Fill(std::span<float> reals, float limit) {
 
 void ForEachSeed(int seeds, const std::function<void(Random&)>& body) {
   const char* sweep = std::getenv("BATON_TEST_SWEEP");
-  const int times = sweep != nullptr ? std::atoi(sweep) : 1;
+  const int64_t times = sweep != nullptr ? std::strtol(sweep, nullptr, 10) : 1;
   ASSERT_GT(times, 0) << "BATON_TEST_SWEEP must be a positive number";
   for (int seed = 0; seed < seeds * times && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(Text("seed ", seed));

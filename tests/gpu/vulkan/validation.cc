@@ -88,6 +88,7 @@ class VulkanValidation final : public ::testing::Environment {
   }
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): GoogleTest registers tests alike.
 [[maybe_unused]] const auto* const kValidation =
     ::testing::AddGlobalTestEnvironment(new VulkanValidation);
 
