@@ -137,8 +137,13 @@ class LoopStep final : public CallingStep {
   Status Run(const RunContext& run) override {
     const Operands node = operands(run);
     TakeArguments(node);
-    const int64_t limit = subgraph_.environment().max_loop_rounds;
+    Environment& environment = subgraph_.environment();
+    const int64_t limit = environment.max_loop_rounds;
     for (int64_t round = 0; round < limit; ++round) {
+      if (++environment.rounds_in_all > environment.max_rounds_in_all) {
+        return ResourceExhausted("the loops have not ended after ", environment.max_rounds_in_all,
+                                 " rounds in all");
+      }
       TensorView condition;
       BATON_RETURN_IF_ERROR(Call(kCondition, {&condition, 1}));
       BATON_RETURN_IF_ERROR(CheckSingle(condition));

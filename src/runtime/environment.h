@@ -46,9 +46,11 @@ struct Environment {
   bool allow_fallback;
   // The host fuses nothing, so that an observer sees every tensor.
   bool node_by_node = false;
-  // How many rounds one run of a loop may take. Data that a model was not meant for can keep one
-  // going.
+  // How many rounds one run of a loop may take, and all loops in one run of the model. Data that a
+  // model was not meant for can keep them going.
   int64_t max_loop_rounds = INT64_MAX;
+  int64_t max_rounds_in_all = INT64_MAX;
+  int64_t rounds_in_all = 0;
   // While a graph is being prepared: how many more nodes and tensors it and its callees may visit.
   std::optional<int64_t> preparation_left;
   // The placements whose verification was asked for. Only a first request is answered from the

@@ -101,6 +101,7 @@ Status Interpreter::Impl::Select(std::string_view key) {
 
 Status Interpreter::Impl::Invoke(StepObserver* step_observer) {
   cancelled = false;
+  rounds_in_all = 0;
   Subgraph& subgraph = selected();
   if (Status status = subgraph.Refresh(); !status.ok()) {
     if (subgraph.prepared()) return status;

@@ -133,6 +133,26 @@ TEST_F(Diffing, LeavesALoopThatSeededDataKeepsGoing) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("has not ended after 10000 rounds")));
 }
 
+TEST_F(Diffing, BoundsTheRoundsOfNestedLoopsTogether) {
+  const auto number = [](GraphBuilder& b, float value) { return b.Constant<float>({1}, {value}); };
+  const auto count = [&](GraphBuilder& b, int body) {
+    return b.Add(kWhile, {number(b, 0)}, CallAttributes{{1, body}});
+  };
+  GraphBuilder condition;
+  const TensorId below =
+      condition.Add(kLess, {condition.Input({1}), number(condition, 9000)}, {}, {DataType::kBool});
+  GraphBuilder outer;
+  const TensorId step = outer.Add(kMinimum, {count(outer, 3), number(outer, 1)});
+  GraphBuilder inner;
+  GraphBuilder b;
+  Load({b.Build({b.Add(kAdd, {b.Input({1}), count(b, 2)})}), condition.Build({below}),
+        outer.Build({outer.Add(kAdd, {outer.Input({1}), step})}),
+        inner.Build({inner.Add(kAdd, {inner.Input({1}), number(inner, 1)})})},
+       {Mock()});
+  Report();
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("not ended after 100000 rounds in all")));
+}
+
 TEST_F(Diffing, AllowsForThePrecisionInUse) {
   for (Precision precision : {Precision::kFloat32, Precision::kFloat16}) {
     Load({CountingChain(3)},

@@ -73,6 +73,7 @@ Status RunOnSample(Interpreter::Impl& shadow, Interpreter::Impl& original, Sampl
     return shadow.Invoke(observer);
   }
   shadow.max_loop_rounds = kMaxRoundsOnSeededData;
+  shadow.max_rounds_in_all = 10 * kMaxRoundsOnSeededData;
   FillInputsAtRandom(entry);
   Status status = shadow.Invoke(observer);
   for (int value : {1, 0}) {

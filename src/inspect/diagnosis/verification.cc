@@ -9,16 +9,24 @@
 namespace baton {
 namespace {
 
-// Any answer means yes.
-Digest QuestionOfPlacement(Interpreter::Impl& interpreter) {
-  Hasher hasher = QuestionAbout(interpreter, "Have these partitions passed verification?");
+std::vector<const PartitionStep*> PartitionsInUse(Interpreter::Impl& interpreter) {
+  std::vector<const PartitionStep*> partitions;
   for (const Subgraph& subgraph : interpreter.subgraphs) {
     if (subgraph.role() == Subgraph::Role::kEntry && &subgraph != &interpreter.selected()) continue;
     for (const auto& step : subgraph.steps()) {
       if (const auto* partition = dynamic_cast<const PartitionStep*>(step.get())) {
-        hasher.Add(partition->accelerator()).Add(partition->digest());
+        partitions.push_back(partition);
       }
     }
+  }
+  return partitions;
+}
+
+// Any answer means yes.
+Digest QuestionOfPlacement(Interpreter::Impl& interpreter) {
+  Hasher hasher = QuestionAbout(interpreter, "Have these partitions passed verification?");
+  for (const PartitionStep* partition : PartitionsInUse(interpreter)) {
+    hasher.Add(partition->accelerator()).Add(partition->digest());
   }
   return hasher.Finish();
 }
@@ -69,7 +77,7 @@ Result<int> VerifyDelegates(Interpreter& interpreter, Sample sample) try {
   Interpreter::Impl& impl = Interpreter::Impl::Of(interpreter);
   const MemoryBudget::Scope limited(impl.model->budget.get());
   BATON_RETURN_IF_ERROR(impl.selected().Refresh());
-  if (impl.backends.accelerator_count() == 0) return 0;
+  if (PartitionsInUse(impl).empty()) return 0;
   const Digest question = QuestionOfPlacement(impl);
   if (impl.verified.insert(question).second && impl.cache.Recall(question)) return 0;
 
