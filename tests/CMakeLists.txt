@@ -15,6 +15,9 @@ target_compile_options(baton_test_support PUBLIC -O0)
 # Reading these is nearly half the work of compiling a test.
 target_precompile_headers(baton_test_support PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <optional> <span> <thread> <gmock/gmock.h>)
+# Or clang rejects the copy in ccache once a header has been installed again.
+target_compile_options(baton_test_support PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 add_library(baton_driver_leaks OBJECT gpu/driver_leaks.c)
 if(BATON_SANITIZERS MATCHES address)
