@@ -51,9 +51,10 @@ Result<SharedBytes> ReadStream(int descriptor, const std::string& path) {
       if (size == kMaxBytes) {
         return ResourceExhausted(path, " is a stream of over 2 GB; save it to a file first");
       }
-      BATON_ASSIGN_OR_RETURN(Buffer larger, Buffer::Allocate(std::max<int64_t>(2 * size, 1 << 16)));
-      std::copy_n(buffer.data(), size, larger.data());
-      buffer = std::move(larger);
+      Result<Buffer> larger = Buffer::Allocate(std::max<int64_t>(2 * size, 1 << 16));
+      if (!larger.ok()) return Within(Text("reading ", path), larger.status());
+      std::copy_n(buffer.data(), size, larger->data());
+      buffer = *std::move(larger);
     }
     const ssize_t count = read(descriptor, buffer.data() + size, buffer.size() - size);
     if (count == 0) return SharedBytes(std::move(buffer)).Slice(0, size);

@@ -14,7 +14,7 @@ constexpr std::string_view kUnpack = "; unpack it, and pass the model inside";
 constexpr std::string_view kExport = "; export the model to .onnx, .pte or .tflite";
 
 struct ForeignFormat {
-  const char* magic;
+  std::string_view magic;
   const char* noun;
   std::string_view advice = {};
   size_t offset = 0;
@@ -35,7 +35,8 @@ constexpr ForeignFormat kForeignFormats[] = {
     {"\x93NUMPY", "a NumPy array (.npy)"},
     {"\x89HDF", "an HDF5 file, such as a Keras model", kExport},
     {"GGUF", "a GGUF file", kExport},
-    {"{\"", "a safetensors file of weights", kExport, 8},
+    // The end of a 64-bit length, and the start of JSON.
+    {{"\0\0\0\0{\"", 6}, "a safetensors file of weights", kExport, 4},
     // Before it used ZIP, torch.save began by pickling this number.
     {"\x8a\x0a\x6c\xfc\x9c\x46", "a PyTorch checkpoint", kExport, 2},
     {"\x80\x02", "a Python pickle", kExport},
@@ -57,7 +58,7 @@ ForeignFormat IdentifyZip(std::string_view content) {
   constexpr size_t kSearched = 4096;
   const std::string ends = Text(content.substr(0, kSearched),
                                 content.substr(std::max(content.size(), kSearched) - kSearched));
-  const auto holds = [&](const char* name) { return ends.find(name) != std::string::npos; };
+  const auto holds = [&](std::string_view name) { return ends.find(name) != std::string::npos; };
   if (!holds(".tflite") && !holds(".onnx") && !holds(".pte")) {
     for (const ForeignFormat& format : kZippedFormats) {
       if (holds(format.magic)) return format;

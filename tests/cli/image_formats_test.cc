@@ -222,6 +222,17 @@ TEST(Jpeg, AllowsPaddingInTheHeaderAndDataAfterTheEnd) {
   EXPECT_EQ(*image.pixel(0, 0), 90);
 }
 
+TEST(Jpeg, AllowsZerosButNothingElseAfterThePixels) {
+  for (bool progressive : {false, true}) {
+    std::string file = EncodeJpeg({90}, JCS_GRAYSCALE, JCS_GRAYSCALE, progressive);
+    file.insert(file.size() - 2, 40, '\0');
+    ASSERT_OK_AND_ASSIGN(const Image image, ReadJpeg(BytesOf(file)));
+    EXPECT_EQ(*image.pixel(23, 0), 90);
+    file[file.size() - 10] = 1;
+    EXPECT_THAT(ReadJpeg(BytesOf(file)), FailsWith(StatusCode::kInvalidArgument, "extraneous"));
+  }
+}
+
 TEST(Jpeg, RefusesEndlessScans) {
   std::string file = EncodeJpeg({90}, JCS_GRAYSCALE, JCS_GRAYSCALE, /*progressive=*/true);
   const size_t start = file.find("\xff\xc4");

@@ -44,10 +44,15 @@ TEST(Labels, LeaveAGapWhereTheirIndicesDo) {
   EXPECT_THAT(labels, ElementsAre("hydrant", "", "stop sign"));
 }
 
+TEST(Labels, MayHaveAnIndexWithoutAName) {
+  ASSERT_OK_AND_ASSIGN(const auto labels, ParseLabels("0 \n1 ant\n2 bee\n3 cat"));
+  EXPECT_THAT(labels, ElementsAre("", "ant", "bee", "cat"));
+}
+
 TEST(Labels, KeepNumbersThatAreNotIndices) {
   const std::pair<std::string, std::string> cases[] = {
       {"0", "1"},         {"1 euro", "2 euro"}, {"20 slow", "30 fast"}, {"0 a", "2000000000 b"},
-      {"0.5 a", "1.5 b"}, {"0 a", "b"},         {"1 a", "1 b"}};
+      {"0.5 a", "1.5 b"}, {"0 a", "b"},         {"1 a", "1 b"},         {"0", "1 or more"}};
   for (const auto& [first, second] : cases) {
     ASSERT_OK_AND_ASSIGN(const auto labels, ParseLabels(Text(first, "\n", second)));
     EXPECT_THAT(labels, ElementsAre(first, second));

@@ -37,6 +37,7 @@ TEST(Format, NamesWhatPeoplePassInPlaceOfAModel) {
       {"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9", "is a PyTorch checkpoint"},
       {"\x80\x04\x95\x10\0\0\0\0"sv, "is a Python pickle"},
       {"\x40\0\0\0\0\0\0\0{\"w\":"sv, "is a safetensors file"},
+      {R"({"data":{"error":404}})", "is not a model"},
       {"\3757zXZ\0\0\x04"sv, "is an xz archive"},
       {"\x1f\x8b\x08\0\0\0\0\0"sv, "is a gzip archive"},
       {"\x89PNG\r\n\x1a\n", "is a PNG image"},

@@ -20,7 +20,7 @@ namespace {
 
 class JpegDecoder {
  public:
-  JpegDecoder() {
+  explicit JpegDecoder(std::span<const std::byte> file) : file_(AsText(file)) {
     info_.err = jpeg_std_error(&errors_);
     info_.client_data = this;
     errors_.error_exit = Fail;
@@ -60,16 +60,23 @@ class JpegDecoder {
 
   // libjpeg only warns of missing or corrupt data, and makes up pixels in its place.
   static void Warn(j_common_ptr info, int level) {
+    const auto* decoder = static_cast<JpegDecoder*>(info->client_data);
     const int code = info->err->msg_code;
     const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
                           code == JWRN_NOT_SEQUENTIAL ||
-                          (code == JWRN_EXTRANEOUS_DATA && InHeader(info));
+                          (code == JWRN_EXTRANEOUS_DATA && decoder->SkippedOnlyPadding());
     if (level < 0 && !harmless) Fail(info);
   }
 
-  static bool InHeader(j_common_ptr info) {
-    return static_cast<JpegDecoder*>(info->client_data)->info_.input_scan_number == 0;
+  // Bytes left over after pixels are a sign of damage, but for the zeros with which cameras pad.
+  bool SkippedOnlyPadding() const {
+    if (info_.input_scan_number == 0) return true;
+    const std::string_view read = file_.substr(0, file_.size() - info_.src->bytes_in_buffer);
+    const size_t zeros = read.size() - 1 - read.find_last_not_of('\0');
+    return std::cmp_greater_equal(zeros, errors_.msg_parm.i[0]);
   }
+
+  std::string_view file_;
 
   jpeg_decompress_struct info_ = {};
   jpeg_error_mgr errors_ = {};
@@ -104,7 +111,7 @@ void InkToRgba(const Image& image) {
 bool IsJpeg(std::span<const std::byte> file) { return AsText(file).starts_with("\xff\xd8\xff"); }
 
 Result<Image> ReadJpeg(std::span<const std::byte> file) {
-  JpegDecoder decoder;
+  JpegDecoder decoder(file);
   int64_t width = 0;
   int64_t height = 0;
   bool cmyk = false;

@@ -75,6 +75,7 @@ std::optional<std::pair<int, std::string_view>> SplitIndex(std::string_view line
   const std::optional<int> index = ParseNatural(line.substr(0, digits));
   if (!index) return {};
   line.remove_prefix(digits);
+  if (line.empty()) return std::pair(*index, line);  // A class without a name.
   for (const std::string_view separator : {" - ", " : ", ". ", ") ", ":", ",", ";", " "}) {
     if (!line.starts_with(separator)) continue;
     return std::pair(*index, Trimmed(line.substr(separator.size())));
@@ -92,7 +93,7 @@ std::optional<Lines> PlaceByIndex(const Lines& lines) {
     if (line.empty()) continue;
     const auto split = SplitIndex(line);
     if (!split || !by_index.insert(*split).second) return {};
-    distinct.insert(split->second);
+    if (!split->second.empty()) distinct.insert(split->second);
   }
   const int64_t count = std::ssize(by_index);
   const int64_t first = by_index.begin()->first;
