@@ -14,13 +14,18 @@ namespace baton {
 // Makes the folder and its parents, unless they exist.
 Status CreateFolder(const std::string& path);
 
+// Whether both paths lead to one file, device or pipe, or would once that is made.
+bool IsSameFile(const std::string& a, const std::string& b);
+
 // A file on its way to `path`, under a unique name. Unless it is committed, it leaves nothing
 // behind.
 class DraftFile {
  public:
   enum class Kind {
-    // The user chose the path. A symbolic link is followed, and standard output, a device or a pipe
-    // is written directly. A file reaches the disk before it takes the place of another.
+    // The user chose the path. A symbolic link is followed, and an inherited descriptor, a device
+    // or
+    // a pipe is written directly. A file reaches the disk before it takes the place of another,
+    // whose permissions it keeps.
     kResult,
     // It can be made again, and replaces whatever has its name.
     kDisposable,
@@ -38,6 +43,10 @@ class DraftFile {
   Status Commit();
 
  private:
+  using Content = std::span<const std::span<const std::byte>>;
+
+  bool Fill(int descriptor, Content pieces) const;
+  std::string WriteThenName(Content pieces) const;
   int CreateTemporary();
   Status Failure(int error_number) const;
 
@@ -45,6 +54,7 @@ class DraftFile {
   std::string path_;
   std::string target_;
   std::string temporary_;
+  std::optional<unsigned> permissions_;
   bool stream_ = false;
   bool folder_ = false;
   bool durable_ = false;

@@ -30,12 +30,12 @@ std::string GmacsPerSecond(int64_t multiply_accumulates, double microseconds) {
 
 std::string Overview(const std::string& path, const Statistics& statistics, double load_time,
                      const Timings& invoke) {
-  return Text(                                                                             //
-      "Model    ", path, " (", ScaledBytes(statistics.model_bytes), ", ",                  //
-      ScaledWork(statistics.multiply_accumulates), " a run)\n",                            //
-      "Backend  ", statistics.backend, ", ", Counted(statistics.threads, "thread"), "\n",  //
-      "Arena    ", ScaledBytes(statistics.arena_bytes), "\n",                              //
-      "Load     ", Duration(load_time), "\n",                                              //
+  return Text(                                                                                  //
+      "Model    ", WithoutControlCodes(path), " (", ScaledBytes(statistics.model_bytes), ", ",  //
+      ScaledWork(statistics.multiply_accumulates), " a run)\n",                                 //
+      "Backend  ", statistics.backend, ", ", Counted(statistics.threads, "thread"), "\n",       //
+      "Arena    ", ScaledBytes(statistics.arena_bytes), "\n",                                   //
+      "Load     ", Duration(load_time), "\n",                                                   //
       "Invoke   min ", Duration(invoke.min), ", median ", Duration(invoke.median), ", mean ",
       Duration(invoke.mean), ", max ", Duration(invoke.max), " in ", Counted(invoke.count, "run"),
       "\nSpeed    ", GmacsPerSecond(statistics.multiply_accumulates, invoke.median), " GMAC/s\n");
@@ -91,7 +91,8 @@ Status BenchCommand(const ModelOptions& model, const BenchOptions& options,
   BATON_ASSIGN_OR_RETURN(const Measurements measurements,
                          Measure(loaded.interpreter, options.runs, !options.no_profile, console));
   const Statistics statistics = GetStatistics(loaded.interpreter);
-  console.out << Overview(model.path, statistics, loaded.load_microseconds, measurements.invoke);
+  std::ostream& out = TextBeside({options.report, options.trace}, console);
+  out << Overview(model.path, statistics, loaded.load_microseconds, measurements.invoke);
 
   std::vector<ResultFile> files;
   if (options.report) {
@@ -99,10 +100,10 @@ Status BenchCommand(const ModelOptions& model, const BenchOptions& options,
                      ReportJson(model.path, statistics, measurements, ProbeMachine(model.path))});
   }
   if (const auto& kernels = measurements.kernels) {
-    console.out << "\n" << KernelTable(*kernels, model.verbose ? kernels->size() : kKernelsShown);
+    out << "\n" << KernelTable(*kernels, model.verbose ? kernels->size() : kKernelsShown);
     if (options.trace) files.push_back({*options.trace, TraceJson(*kernels)});
   }
-  console.out.flush();
+  out.flush();
   return WriteResults(files);
 }
 

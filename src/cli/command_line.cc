@@ -17,6 +17,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/ascii.h"
+#include "base/draft_file.h"
 #include "base/interruption.h"
 #include "base/text.h"
 #include "baton/version.h"
@@ -228,6 +229,22 @@ void AddOptions(CLI::App& command, DiffCommandOptions& options) {
           "Write a small model that shows the first difference, and its data, to DIR");
 }
 
+// No result may take the place of another, or of the model. A compiled file holds its model whole.
+void CheckResultsAreApart(const CLI::App& command) {
+  std::vector<const CLI::Option*> taken;
+  if (command.get_name() != "compile") taken.push_back(command.get_option("MODEL"));
+  for (const char* name : {"--output", "--report", "--trace", "--html"}) {
+    const CLI::Option* result = command.get_option_no_throw(name);
+    if (result == nullptr || result->empty()) continue;
+    const std::string& path = result->results().back();
+    for (const CLI::Option* other : taken) {
+      if (!IsSameFile(path, other->results().back()) || DraftFile(path).is_stream()) continue;
+      throw CLI::ValidationError(name, Text(path, " is also ", other->get_name()));
+    }
+    taken.push_back(result);
+  }
+}
+
 Result<int> ExitCodeOf(const Status& status) {
   return status.ok() ? Result<int>(kSuccess) : status;
 }
@@ -247,8 +264,10 @@ void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
   const auto options = std::make_shared<Options>();
   AddOptions(command, *options);
   AddModelOptions(command, *model);
-  command.callback(
-      [=, &console, &outcome] { outcome = ExitCodeOf(function(*model, *options, console)); });
+  command.callback([=, &command, &console, &outcome] {
+    CheckResultsAreApart(command);
+    outcome = ExitCodeOf(function(*model, *options, console));
+  });
 }
 
 int Dispatch(int argc, const char* const* argv, const Console& console) {

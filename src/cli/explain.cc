@@ -14,10 +14,11 @@ Status ExplainCommand(const ModelOptions& model, const ExplainOptions& options,
   if (options.html) BATON_RETURN_IF_ERROR(CheckWritable(*options.html));
   BATON_ASSIGN_OR_RETURN(const LoadedModel loaded, Load(model, MissingInputs::kUnread, console));
   const Explanation explanation = Explain(loaded.interpreter);
-  console.out << (options.json ? ToJson(explanation) : ToText(explanation, model.verbose));
+  std::ostream& out = TextBeside({options.html}, console);
+  out << (options.json ? ToJson(explanation) : ToText(explanation, model.verbose));
   if (!options.html) return {};
 
-  console.out.flush();
+  out.flush();
   const std::string title = std::filesystem::path(model.path).filename().string();
   const ResultFile page = {*options.html, ToHtml(explanation, title)};
   return WriteResults({&page, 1});

@@ -86,9 +86,7 @@ Status QuantizeCommand(const ModelOptions& model, const QuantizeCommandOptions& 
       .name = [&](int sample) { return folder.Name(sample); }};
   BATON_ASSIGN_OR_RETURN(const QuantizedModel quantized, Quantize(floats, calibration, settings));
   BATON_RETURN_IF_ERROR(WriteResults(std::array{ResultFile{options.output, "", quantized.file}}));
-  // Standard output may be the file.
-  (DraftFile(options.output).is_stream() ? console.err : console.out)
-      << DescribeLosses(quantized, folder.size(), model.verbose);
+  TextBeside({options.output}, console) << DescribeLosses(quantized, folder.size(), model.verbose);
   for (const QuantizedModel::Loss& output : quantized.outputs) {
     if (output.sqnr >= kPoorSqnr) continue;
     console.Tell("warning: ", output.name, " is far from the float model's",

@@ -24,4 +24,12 @@ Status WriteResults(std::span<const ResultFile> files) {
   return {};
 }
 
+std::ostream& TextBeside(std::initializer_list<std::optional<std::string>> results,
+                         const Console& console) {
+  for (const std::optional<std::string>& path : results) {
+    if (path && IsSameFile(*path, "/dev/stdout")) return console.err;
+  }
+  return console.out;
+}
+
 }  // namespace baton::cli

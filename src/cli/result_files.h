@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <ostream>
 #include <span>
 #include <string>
 
 #include "base/draft_file.h"  // IWYU pragma: export
 #include "baton/status.h"
+#include "cli/console.h"
 
 namespace baton::cli {
 
@@ -23,5 +27,9 @@ Status CheckWritable(const std::string& path);
 // write leaves earlier results as they were. Standard output, a device or a pipe is written
 // directly.
 Status WriteResults(std::span<const ResultFile> files);
+
+// Where text for people goes: to standard output, unless one of these results does.
+std::ostream& TextBeside(std::initializer_list<std::optional<std::string>> results,
+                         const Console& console);
 
 }  // namespace baton::cli

@@ -16,6 +16,7 @@
 #include "cli/result_files.h"
 #include "cli/summary.h"
 #include "import/foreign_files.h"
+#include "runtime/interpreter_impl.h"
 
 namespace baton::cli {
 namespace {
@@ -114,13 +115,17 @@ std::string OutputPath(const std::string& folder, int index) {
 }
 
 Status SaveOutputs(const Interpreter& interpreter, const std::string& folder) {
+  // Each string is padded to the longest, which may take far more memory than the run did.
+  const MemoryBudget::Scope limited(Interpreter::Impl::Of(interpreter).model->budget.get());
+  std::vector<SharedBytes> padded;
   std::vector<ResultFile> files;
   for (int i = 0; i < interpreter.output_count(); ++i) {
     const Tensor output = interpreter.output(i);
     const Shape shape(output.shape());
     if (output.type() == DataType::kString) {
-      files.push_back(
-          {OutputPath(folder, i), NpyOfStrings(shape, output.data<const std::string_view>())});
+      Result<Buffer> file = NpyOfStrings(shape, output.data<const std::string_view>());
+      if (!file.ok()) return Within(Text("saving ", OutputName(interpreter, i)), file.status());
+      files.push_back({OutputPath(folder, i), "", padded.emplace_back(*std::move(file)).span()});
       continue;
     }
     Result<std::string> header = NpyHeader(output.type(), shape);

@@ -22,6 +22,12 @@ std::vector<std::string> Keys(const nlohmann::json& object) {
   return keys;
 }
 
+TEST(BenchCommand, ShowsNoControlCodeOfTheModelsPath) {
+  const TemporaryFolder folder;
+  const std::string model = folder.Write("a\x1b[2Jb", ReadFile(kInt8Digits));
+  EXPECT_THAT(Baton({"bench", model, "--runs", "1"}), Prints("a [2Jb"));
+}
+
 TEST(Timings, SummarizeTheirSamples) {
   const cli::Timings timings = cli::Timings::Of({9, 4, 2, 5, 4, 7, 4, 5});
   EXPECT_EQ(timings.count, 8);

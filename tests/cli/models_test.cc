@@ -1,5 +1,6 @@
 // The command on models with metadata, strings, open shapes, signatures and state.
 
+#include "base/as_text.h"
 #include "cli/formats/npy.h"
 #include "tests/cli/command.h"
 #include "tests/cli/files.h"
@@ -95,11 +96,21 @@ TEST_F(WrittenModel, GivesTheShareOfEachClassOfASegmenter) {
   EXPECT_EQ(Run({}).out, "  75.00%  sea (class 1)\n  25.00%  sky (class 0)\n");
 }
 
+TEST_F(WrittenModel, CountsThePaddingOfSavedStringsAgainstTheMemoryLimit) {
+  writer.Output(writer.Input({1}, {DataType::kString}));
+  const std::string text(4000, 'a');
+  std::vector<std::string_view> words(1000);
+  words[0] = text;
+  const SharedBytes file(*cli::NpyOfStrings({1000}, words));
+  EXPECT_THAT(Run({std::string(AsText(file.span()))}, {"--max-memory", "1M"}),
+              Exits(1, "saving output 0"));
+}
+
 TEST_F(WrittenModel, TakesAndGivesStrings) {
   const TensorId input = writer.Input({1}, {DataType::kString});
   writer.Output(writer.Add(Code::RESHAPE, {input, writer.Constant<int32_t>({2}, {1, -1})}));
   const std::vector<std::string_view> words = {"to", "", "run"};
-  EXPECT_THAT(Run({cli::NpyOfStrings({3}, words)}),
+  EXPECT_THAT(Run({std::string(AsText(SharedBytes(*cli::NpyOfStrings({3}, words)).span()))}),
               Prints(R"(string [1,3], values ["to", "", "run"])"));
   EXPECT_THAT(Saved(), HasSubstr("'|S3'"));
   EXPECT_THAT(Saved(), EndsWith("\nto\0\0\0\0run"s));

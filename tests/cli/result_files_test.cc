@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 
+#include "tests/cli/command.h"
 #include "tests/cli/files.h"
 #include "tests/support/status_matchers.h"
 
@@ -65,20 +67,66 @@ TEST(ResultFiles, GoThroughALinkOrAPipeWithoutReplacingIt) {
   EXPECT_EQ(ReadFile(folder.Path("file")), "new");
 }
 
-TEST(ResultFiles, AddToAFileThatIsStandardOutput) {
+TEST(ResultFiles, MakeTheFileThatALinkWaitsFor) {
   const TemporaryFolder folder;
-  const std::string log = folder.Write("log", "earlier, ");
-  const ResultFile files[] = {{log, "new"}};
-  const int original = dup(STDOUT_FILENO);
-  const int redirected = open(log.c_str(), O_WRONLY | O_APPEND);
-  dup2(redirected, STDOUT_FILENO);
-  const Status status = WriteResults(files);
-  dup2(original, STDOUT_FILENO);
-  close(original);
-  close(redirected);
+  std::filesystem::create_symlink("file", folder.Path("link"));
+  EXPECT_THAT(WriteResults(std::array{ResultFile{folder.Path("link"), "new"}}), IsOk());
+  EXPECT_EQ(ReadFile(folder.Path("file")), "new");
+}
 
-  EXPECT_THAT(status, IsOk());
-  EXPECT_EQ(ReadFile(log), "earlier, new");
+TEST(ResultFiles, KeepThePermissionsOfThoseThatTheyReplace) {
+  const TemporaryFolder folder;
+  const std::string path = folder.Write("private", "old");
+  constexpr auto kPrivate = std::filesystem::perms{0600};
+  std::filesystem::permissions(path, kPrivate);
+  EXPECT_THAT(WriteResults(std::array{ResultFile{path, "new"}}), IsOk());
+  EXPECT_EQ(std::filesystem::status(path).permissions(), kPrivate);
+}
+
+TEST(ResultFiles, AddToAFileThatTheShellOpened) {
+  const TemporaryFolder folder;
+  const std::string log = folder.Write("log", "earlier");
+  const int redirected = open(log.c_str(), O_WRONLY | O_APPEND);
+  for (int standard : {STDOUT_FILENO, STDERR_FILENO}) {
+    const int original = dup(standard);
+    dup2(redirected, standard);
+    const Status status = WriteResults(std::array{ResultFile{log, Text(", ", standard)}});
+    dup2(original, standard);
+    close(original);
+    EXPECT_THAT(status, IsOk());
+  }
+  EXPECT_THAT(WriteResults(std::array{ResultFile{Text("/dev/fd/", redirected), ", 3"}}), IsOk());
+  close(redirected);
+  EXPECT_EQ(ReadFile(log), "earlier, 1, 2, 3");
+}
+
+TEST(ResultFiles, HaveStandardOutputToThemselves) {
+  const std::pair<std::string, std::string> commands[] = {{"bench", "--report"},
+                                                          {"explain", "--html"}};
+  for (const auto& [command, option] : commands) {
+    std::vector<std::string> arguments = {command, test::kInt8Digits, option, "/dev/stdout"};
+    if (command == "bench") arguments.emplace_back("--runs=1");
+    ::testing::internal::CaptureStdout();
+    const test::Outcome outcome = test::Baton(arguments);
+    EXPECT_NE(::testing::internal::GetCapturedStdout(), "");
+    EXPECT_THAT(outcome, test::Exits(0, "cpu"));
+  }
+}
+
+TEST(ResultFiles, MayNotReplaceTheModelOrEachOther) {
+  using test::Baton;
+  using test::Exits;
+  const TemporaryFolder folder;
+  const std::string model = folder.Write("model", ReadFile(test::kFloatDigits));
+  const std::string same = folder.Path("./model");
+  EXPECT_THAT(Baton({"bench", model, "--report", same}), Exits(2, "is also MODEL"));
+  EXPECT_THAT(Baton({"explain", model, "--html", same}), Exits(2, "is also MODEL"));
+  EXPECT_THAT(Baton({"quantize", model, "--calibration", ".", "-o", same}),
+              Exits(2, "is also MODEL"));
+  EXPECT_THAT(Baton({"bench", model, "--report", folder.Path("a"), "--trace", folder.Path("./a")}),
+              Exits(2, "is also --report"));
+  EXPECT_EQ(ReadFile(model), ReadFile(test::kFloatDigits));
+  EXPECT_THAT(Baton({"compile", model, "-o", same}), Exits(0, "wrote"));
 }
 
 }  // namespace

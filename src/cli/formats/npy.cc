@@ -255,11 +255,18 @@ Result<std::string> NpyHeader(DataType type, const Shape& shape) {
   return FormatHeader(Text(ElementBytes(type) == 1 ? "|" : "<", known->code), shape);
 }
 
-std::string NpyOfStrings(const Shape& shape, std::span<const std::string_view> strings) {
+Result<Buffer> NpyOfStrings(const Shape& shape, std::span<const std::string_view> strings) {
   size_t length = 1;
   for (std::string_view text : strings) length = std::max(length, text.size());
-  std::string file = FormatHeader(Text("|S", length), shape);
-  for (std::string_view text : strings) file.append(text).append(length - text.size(), '\0');
+  const std::string header = FormatHeader(Text("|S", length), shape);
+  if (strings.size() > (INT64_MAX - header.size()) / length) {
+    return ResourceExhausted("its strings are too large for a .npy file");
+  }
+  BATON_ASSIGN_OR_RETURN(Buffer file, Buffer::Allocate(header.size() + strings.size() * length));
+  char* next = std::ranges::copy(header, reinterpret_cast<char*>(file.data())).out;
+  for (std::string_view text : strings) {
+    next = std::fill_n(std::ranges::copy(text, next).out, length - text.size(), '\0');
+  }
   return file;
 }
 

@@ -27,6 +27,6 @@ Result<Array> ReadNpy(const SharedBytes& file);
 Result<std::string> NpyHeader(DataType type, const Shape& shape);
 
 // A whole file of dtype S. NumPy takes zeros at the end of a string for padding.
-std::string NpyOfStrings(const Shape& shape, std::span<const std::string_view> strings);
+Result<Buffer> NpyOfStrings(const Shape& shape, std::span<const std::string_view> strings);
 
 }  // namespace baton::cli
